@@ -8,7 +8,7 @@ function(squads_host_part folder)
     squads_compile_as_one(squads-${folder})
 endfunction()
 
-squads_host_part(engine SOURCES engine.cpp)
+squads_host_part(engine SOURCES engine.cpp rework.cpp)
 
 squads_host_part(journal
     SOURCES claim.cpp history.cpp journal.cpp report.cpp
@@ -21,14 +21,13 @@ squads_host_part(loader
     USES Boost::headers spdlog::spdlog_header_only ${CMAKE_DL_LIBS})
 
 squads_host_part(runner
-    SOURCES assignment.cpp attempt.cpp backends.cpp briefing.cpp commits.cpp doorbell.cpp
+    SOURCES assignment.cpp attempt.cpp backends.cpp briefing.cpp commands.cpp doorbell.cpp job.cpp
             launching.cpp meter.cpp prices.cpp process.cpp transcripts.cpp
             prompt.cpp recorder.cpp run_folder.cpp runner.cpp
-            run_operations.cpp shared_caps.cpp system_operations.cpp
+            run_operations.cpp shared_caps.cpp system_operations.cpp workspaces.cpp
     LINK squads-engine squads-journal squads-loader)
 squads_embed(squads-runner runner/prompts/continue.md runner/prompts/large_handoff.md
-             runner/prompts/message.md runner/prompts/handover.md
-             runner/prompts/no_commits.md runner/prompts/ask_for_commit.md)
+             runner/prompts/message.md runner/prompts/handover.md runner/prompts/rework.md)
 squads_data(. runner/prices.json)
 
 # These two are apart from their folders' other files because Asio and CLI11 are slow to compile.

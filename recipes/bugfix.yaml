@@ -1,11 +1,13 @@
 name: bugfix
 description: Reproduce a bug, fix its cause, and prove the fix
+fixCheck: true
 agents:
   - name: investigator
     description: Reproduces the bug and finds its cause
     model: sonnet
     maxBudgetUsd: 3
     timeoutSec: 1500
+    check: none
     prompt: |
       Find the cause of this bug:
 
@@ -34,6 +36,7 @@ agents:
     model: sonnet
     maxBudgetUsd: 3
     timeoutSec: 1500
+    check: project
     prompt: |
       Fix this bug:
 
@@ -52,8 +55,8 @@ agents:
       code, change what the reproducing test expects, or commit. If the bug was not reproduced and
       its cause is not evident, change nothing and say why.
 
-      You are done when the reproducing test passes and the check shows no new failure. Answer with
-      the change, why it removes the cause, and the check's result.
+      You are done when the reproducing test passes, and the check with it. Answer with the
+      change, why it removes the cause, and the check's result.
 
   - name: tester
     description: Confirms the fix, and looks for what it may have broken
@@ -61,6 +64,8 @@ agents:
     model: sonnet
     maxBudgetUsd: 2
     timeoutSec: 1200
+    check: project
+    reviews: [fixer]
     prompt: |
       Decide whether this bug is fixed:
 
@@ -82,5 +87,5 @@ agents:
       was not weakened. Add tests for the nearest cases that the fix could have missed or broken,
       and run the check. Change only tests.
 
-      Begin your answer with "Verdict: fixed" or "Verdict: not fixed". Then give the evidence, the
-      tests that you added, and the last lines of the check's output.
+      Say whether the bug is fixed. Give the evidence, the tests that you added, and the last lines
+      of the check's output. If it is not, ask for rework.

@@ -30,6 +30,7 @@ agents:
     model: sonnet
     maxBudgetUsd: 3
     timeoutSec: 1800
+    check: none
     prompt: |
       Gather evidence about this problem:
 

@@ -64,6 +64,7 @@ agents:
     model: sonnet
     maxBudgetUsd: 5
     timeoutSec: 2400
+    check: project
     prompt: |
       Build this feature:
 
@@ -81,14 +82,14 @@ agents:
 
       The project's check command: {{checkCommand}}
 
-      Run the check before you start, to learn what already fails. Then make the change, in the
-      style of the code around it, and update any documentation that it outdates. Where the design
-      turns out to be wrong, depart from it as little as you can. Leave unrelated code and the
-      user's uncommitted work alone, and do not commit. Never weaken a test to make it pass.
+      Make the change, in the style of the code around it, and update any documentation that it
+      outdates. Where the design turns out to be wrong, depart from it as little as you can. Leave
+      unrelated code and the user's uncommitted work alone, and do not commit. Never weaken a test
+      to make it pass.
 
       You are done when every acceptance criterion is implemented, with no stub, and the check
-      shows no new failure. Answer with the files you changed and why, any departure from the
-      design, and the check's result before and after.
+      passes. Answer with the files you changed and why, any departure from the design, and the
+      check's result.
 
   - name: tester
     description: Proves with tests that the feature works, or finds where it does not
@@ -96,6 +97,7 @@ agents:
     model: sonnet
     maxBudgetUsd: 3
     timeoutSec: 1800
+    check: project
     prompt: |
       Test this feature, which has just been built:
 
@@ -121,8 +123,8 @@ agents:
       style, cover each acceptance criterion, the boundaries and bad input. Every test must be one
       that would fail without the feature or with a plausible mistake in it.
 
-      Run the check. If a test exposes a small, clear bug, fix the bug. If the fix needs a design
-      decision, leave the test failing and say so.
+      Run the check. If a test exposes a bug, fix the bug. If the fix needs a design decision,
+      take the one nearest to the design, and say so.
 
       Answer with each criterion and the test that covers it, the bugs you found, what is still
       untested, and the last lines of the check's output.
@@ -130,13 +132,14 @@ agents:
   - name: reviewer
     description: Decides whether the change is ready to merge
     dependsOn: [tester]
+    reviews: [coder, tester]
     model: opus
     permissions: read
     allowedTools: [Bash(git diff *), Bash(git status *), Bash(git log *)]
     maxBudgetUsd: 2.5
     timeoutSec: 900
     prompt: |
-      Review the uncommitted change that is meant to deliver this feature:
+      Review the change that is meant to deliver this feature:
 
       <feature>
       {{task}}
@@ -163,6 +166,6 @@ agents:
       behaviour, harm to existing callers, security faults, tests that cannot fail or were
       weakened, and needless complexity.
 
-      Begin your answer with "Verdict: ready" or "Verdict: needs changes". Then list the findings,
-      worst first, each with its path and line, a case that triggers it, and the fix. Leave out
-      matters of taste. End with two sentences that could be the commit message.
+      List the findings, worst first, each with its path and line, a case that triggers it, and the
+      fix. Leave out matters of taste, and ask for rework only for what should stop a merge. Then
+      give two sentences that could be the commit message.

@@ -32,6 +32,7 @@ agents:
     model: sonnet
     maxBudgetUsd: 5
     timeoutSec: 2400
+    check: project
     prompt: |
       Carry out this refactoring:
 
@@ -59,6 +60,8 @@ agents:
     model: opus
     maxBudgetUsd: 2.5
     timeoutSec: 1200
+    check: project
+    reviews: [refactorer]
     prompt: |
       Decide whether this refactoring kept the behaviour:
 
@@ -80,6 +83,5 @@ agents:
       invariant by invariant, with most care for error paths, defaults, order and changed tests.
       Search for names that no longer exist.
 
-      Begin your answer with "Verdict: behaviour kept" or "Verdict: behaviour changed". Then mark
-      each invariant as held, broken or not verified, with the evidence, and say whether the goal
-      was reached.
+      Mark each invariant as held, broken or not verified, with the evidence, and say whether the
+      goal was reached. If one is broken, ask for rework.

@@ -33,6 +33,7 @@ agents:
     model: sonnet
     maxBudgetUsd: 1.5
     timeoutSec: 900
+    check: project
     prompt: |
       Prepare the files for this release:
 
@@ -57,6 +58,8 @@ agents:
     model: sonnet
     maxBudgetUsd: 1.5
     timeoutSec: 1500
+    check: project
+    reviews: [scribe]
     prompt: |
       Decide whether this release is ready to tag:
 
@@ -77,8 +80,9 @@ agents:
       Change no file. Run the check. Search for the old version number. Confirm that the changelog
       and the commits agree both ways, and that `git diff HEAD` holds only release changes.
 
-      Begin your answer with "Verdict: ready" or "Verdict: not ready", and give the evidence. If it
-      is ready, end with the commands that the maintainer would run to commit, tag and publish it.
+      Say whether it is ready, with the evidence, and if so give the commands that the maintainer
+      would run to commit, tag and publish it. Ask for rework only if the changelog or a version
+      number is wrong.
 
   - name: announcer
     description: Drafts the announcement
@@ -106,7 +110,7 @@ agents:
       {{verifier}}
       </verification>
 
-      If the verdict was "not ready", begin by saying so, with what is in the way.
+      If the release was found not to be ready, begin by saying so, with what is in the way.
 
       Write release notes of at most 250 words: the change that matters most to users, with an
       example, then breaking changes and how to upgrade, then the rest in brief. Add one post of at

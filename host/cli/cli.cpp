@@ -163,7 +163,7 @@ private:
             print_json(document_of(request, report, runs_));
         }
         if (request.mode == FollowMode::Drive || request.mode == FollowMode::Attach) {
-            reply.failed = report.status != RunStatus::Completed;
+            reply.failed = report.status != RunStatus::Completed || report.error;
         }
         if (report.status == RunStatus::Cancelled || report.status == RunStatus::Interrupted) {
             reply.then.reset();

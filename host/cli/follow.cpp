@@ -2,6 +2,8 @@
 
 #include <sys/socket.h>
 
+#include <squads/turn.hpp>
+
 #include "cli/live_table.hpp"
 #include "cli/progress.hpp"
 #include "cli/summary.hpp"
@@ -104,8 +106,33 @@ RunReport drive(runner::ClaimedRun run, const Follow& request, const loader::Ses
     const auto backlog = terminal != nullptr ? terminal->write_behind() : nullptr;
     runner::Loop loop;
     Display display(loop, request, terminal, run.snapshot);
-    runner::drive(loop, session, runs.journal(), run, [&](Events events) { display.show(events); });
-    return journal::report_of(run.snapshot);
+    const std::optional<std::string> error = runner::drive(
+        loop, session, runs.journal(), run, [&](Events events) { display.show(events); });
+    RunReport report = journal::report_of(run.snapshot);
+    report.error = error;
+    return report;
+}
+
+std::optional<Edits> find_edits(const loader::Session& session, const RunReport& report) {
+    if (std::ranges::none_of(report.results,
+                             [](const TaskReport& task) { return task.workspace.has_value(); })) {
+        return std::nullopt;
+    }
+    for (const std::string& provider : session.providers(edits_topic)) {
+        try {
+            const Json edits = session
+                                   .call(provider, RunReport{.id = report.id,
+                                                             .status = report.status,
+                                                             .workspace = report.workspace})
+                                   .data;
+            if (!edits.is_null()) {
+                return edits.get<Edits>();
+            }
+        } catch (const Error& error) {
+            session.warn(error.what());
+        }
+    }
+    return std::nullopt;
 }
 
 RunReport look_on(const Follow& request, runner::RunOperations& runs, const Terminal* terminal) {
@@ -125,6 +152,9 @@ RunReport follow(const Follow& request, const loader::Session& session, runner::
     RunReport report = request.mode == FollowMode::Drive
                            ? drive(runs.take(request.run), request, session, runs, terminal)
                            : look_on(request, runs, terminal);
+    if (!is_log(request)) {
+        report.edits = find_edits(session, report);
+    }
     if (terminal != nullptr && !is_log(request)) {
         const bool after_lines =
             !terminal->is_interactive() &&

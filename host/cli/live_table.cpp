@@ -42,7 +42,8 @@ void LiveTable::update(std::span<const journal::EventRecord> events) {
         Activity& activity = activities_[event.task];
         if (event.type == "started") {
             activity = {describe_event(event), ""};
-        } else if (event.type == ToolCall::type || event.type == Notice::type) {
+        } else if (event.type == ToolCall::type || event.type == Notice::type ||
+                   event.type == "rejected") {
             activity.latest = describe_event(event);
         } else if (event.type == Denial::type) {
             activity.latest = "denied: " + describe_event(event);

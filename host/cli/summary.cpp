@@ -31,6 +31,39 @@ std::string task_table(const Terminal& terminal, const RunReport& report, const 
     return rows.empty() ? "" : terminal.table(task_columns, rows) + "\n";
 }
 
+std::string receipts(const Terminal& terminal, const RunReport& report) {
+    std::vector<Row> rows;
+    for (const TaskReport& task : report.results) {
+        if (task.receipt && report.results.size() <= most_rows) {
+            const Receipt& receipt = *task.receipt;
+            rows.push_back({task.task, std::string(name_of(receipt.result)),
+                            receipt.commit.value_or("").substr(0, 7),
+                            task.reworks > 0 ? std::to_string(task.reworks) : "",
+                            std::string(trim(task.backend + " " + task.model)),
+                            receipt.check
+                                ? fmt::format("{} (exit {}{})", *receipt.check,
+                                              receipt.exit_status.value_or(0),
+                                              receipt.failed_before ? "; it failed before" : "")
+                                : ""});
+        }
+    }
+    return rows.empty()
+               ? ""
+               : terminal.table({"receipt", "result", "commit", "reworked", "by", "check"}, rows) +
+                     "\n";
+}
+
+std::string whereabouts(const Terminal& terminal, const RunReport& report) {
+    if (!report.edits) {
+        return "";
+    }
+    std::string text = printable_line(report.edits->text) + "\n";
+    for (const std::string& line : report.edits->next) {
+        text += terminal.paint(Tone::Faint, printable_line(line)) + "\n";
+    }
+    return text;
+}
+
 std::string troubles(const Terminal& terminal, const RunReport& report) {
     std::string text;
     size_t count = 0;
@@ -47,6 +80,10 @@ std::string troubles(const Terminal& terminal, const RunReport& report) {
         for (const Denial& denial : task.denied) {
             add(Tone::Wary, task.task + " was denied:", denial.tool + " " + denial.detail,
                 denial.hint);
+        }
+        if (task.receipt && !task.receipt->changed_tests.empty()) {
+            add(Tone::Wary, task.task + " changed or deleted existing tests:",
+                clip(fmt::to_string(fmt::join(task.receipt->changed_tests, ", ")), 1000), "");
         }
         if (task.status == TaskStatus::Failed) {
             add(Tone::Bad, task.task + " failed:", task.error.value_or(""), task.hint.value_or(""));
@@ -98,15 +135,21 @@ std::string totals(const RunReport& report) {
 
 std::string summary(const Terminal& terminal, const RunReport& report, const fs::path& current) {
     const std::string_view status = name_of(report.status);
+    const auto unchecked = std::ranges::count_if(report.results, [](const TaskReport& task) {
+        return task.receipt && task.receipt->result == CheckResult::Unchecked;
+    });
     // Below this it is rounding, not parallelism.
     constexpr std::int64_t least_saving_ms = 50;
     return fmt::format(
-        "{}{}{} {}: {}{}\n{}\n", task_table(terminal, report, current), troubles(terminal, report),
+        "{}{}{}{} {}: {}{}{}\n{}{}\n", task_table(terminal, report, current),
+        receipts(terminal, report), troubles(terminal, report),
         terminal.paint(Tone::Strong, printable_line(report.target)),
         terminal.paint(tone_of_status(status), status), totals(report),
+        unchecked > 0 ? fmt::format("; {} unchecked", unchecked) : "",
         report.saved_ms >= least_saving_ms
             ? fmt::format("; {} saved by running in parallel", format_duration(report.saved_ms))
             : "",
+        whereabouts(terminal, report),
         terminal.paint(Tone::Faint, printable_line(next_step(report))));
 }
 

@@ -46,6 +46,8 @@ Engine::Engine(RunRules rules, std::vector<TaskState> saved)
             tasks_[dependency].dependants.push_back(id);
             if (tasks_[dependency].status != TaskStatus::Completed) {
                 ++tasks_[id].unfinished_dependencies;
+            } else if (tasks_[id].race) {
+                tasks_[id].winner = dependency;
             }
         }
     }
@@ -82,13 +84,24 @@ Effects Engine::step(const Event& event) {
     if (begun_) {
         dispatch();
         if (running_.empty() && sleeping_ == 0 && parked_.empty()) {
-            ended_ = true;
-            effects_.emplace_back(effect::End{completed_ == tasks_.size()
-                                                  ? RunStatus::Completed
-                                                  : halted_.value_or(RunStatus::Failed)});
+            end();
         }
     }
     return std::exchange(effects_, {});
+}
+
+void Engine::end() {
+    ended_ = true;
+    bool complete = true;
+    for (TaskId id = 0; id < tasks_.size(); ++id) {
+        // It was running when a dependency was sent back, and that has failed since.
+        if (tasks_[id].status == TaskStatus::Blocked && !halted_) {
+            give_up(id, TaskStatus::Skipped, explain(FailureKind::Dependency, tasks_[id]));
+        }
+        complete &= tasks_[id].status == TaskStatus::Completed || has_lost(tasks_[id]);
+    }
+    effects_.emplace_back(
+        effect::End{complete ? RunStatus::Completed : halted_.value_or(RunStatus::Failed)});
 }
 
 void Engine::on(const event::Begin&) {
@@ -96,7 +109,13 @@ void Engine::on(const event::Begin&) {
     for (TaskId id = 0; id < tasks_.size(); ++id) {
         Task& task = tasks_[id];
         if (task.status == TaskStatus::Completed) {
-            ++completed_;
+            continue;
+        }
+        if (has_lost(task)) {
+            if (task.status != TaskStatus::Failed && task.status != TaskStatus::Cancelled) {
+                task.status = TaskStatus::Blocked;  // This engine has no timer for it.
+                lose(id);
+            }
             continue;
         }
         if (task.status == TaskStatus::Running) {
@@ -106,10 +125,13 @@ void Engine::on(const event::Begin&) {
         }
         if (halted_) {
             set_status(id, task_status_of(*halted_));
-        } else if (task.unfinished_dependencies == 0) {
-            make_ready(id);
         } else {
-            set_status(id, TaskStatus::Blocked);
+            make_ready(id);
+        }
+    }
+    for (TaskId id = 0; id < tasks_.size(); ++id) {
+        if (tasks_[id].race) {
+            decide(id);
         }
     }
 }
@@ -132,7 +154,11 @@ void Engine::on(const event::Finished& finished) {
         enforce_caps();
     }
     const std::optional<FailureKind> stopping = std::exchange(task.stopping, std::nullopt);
-    if (!finished.failure) {
+    task.did_nothing = finished.did_nothing;
+    if (stopping == FailureKind::Outrun ||
+        (finished.failure && finished.failure->kind == FailureKind::Outrun)) {
+        give_up(finished.task, TaskStatus::Cancelled, explain(FailureKind::Outrun, task));
+    } else if (!finished.failure) {
         // Even past a cap or a stop: the work is done, and has been paid for.
         complete(finished.task);
     } else if (halted_) {
@@ -142,8 +168,7 @@ void Engine::on(const event::Finished& finished) {
     } else if (falls_back(task, finished)) {
         task.failure = finished.failure;
         make_ready(finished.task);
-    } else {
-        task.given_up.clear();
+    } else if (task.given_up.clear(); !reworks(finished.task, finished)) {
         fail_or_retry(finished.task, *finished.failure);
     }
 }
@@ -269,7 +294,9 @@ bool Engine::can_reserve(const Task& task) const {
 
 Failure Engine::explain(FailureKind reason, const Task& task) const {
     if (!is_cap(reason)) {
-        return {reason, std::string(name_of(reason))};
+        return {reason, reason == FailureKind::Dependency ? "a dependency did not finish"
+                        : reason == FailureKind::Outrun   ? "another backend won the race"
+                                                          : std::string(name_of(reason))};
     }
     if (reason == FailureKind::SharedCap) {
         return pools_[emptiest_pool(task).value()];
@@ -285,6 +312,10 @@ void Engine::set_status(TaskId id, TaskStatus status) {
 }
 
 void Engine::make_ready(TaskId id) {
+    if (tasks_[id].unfinished_dependencies > 0 || tasks_[id].race) {
+        set_status(id, TaskStatus::Blocked);
+        return;
+    }
     set_status(id, TaskStatus::Pending);
     ready_.push({tasks_[id].path_length, id});
 }
@@ -300,6 +331,9 @@ void Engine::dispatch() {
         const TaskId id = queue.top().task;
         queue.pop();
         Task& task = tasks_[id];
+        if (task.status != TaskStatus::Pending) {
+            continue;
+        }
         task.on_free_lane = false;
         const std::optional<FailureKind> cap = cap_reached(task);
         const std::optional<size_t> choice = open_choice(task, cap.has_value());
@@ -319,8 +353,8 @@ void Engine::dispatch() {
         }
         running_.insert(id);
         task.spent_before = task.spent;
-        effect::Start start{id,           ++task.attempts, allowance(task),
-                            std::nullopt, task.mail,       task.choice = *choice};
+        effect::Start start{id,        ++task.attempts,       allowance(task), std::nullopt,
+                            task.mail, task.choice = *choice, task.evidence};
         if (const std::optional<Failure> failure = std::exchange(task.failure, std::nullopt)) {
             start.after = failure->kind;
         }
@@ -339,13 +373,19 @@ void Engine::stop(TaskId id, FailureKind reason) {
 }
 
 void Engine::complete(TaskId id) {
-    ++completed_;
+    tasks_[id].evidence.clear();
+    tasks_[id].failure.reset();
     set_status(id, TaskStatus::Completed);
     for (const MessageId message : std::exchange(tasks_[id].mail, {})) {
         effects_.emplace_back(effect::Settled{message, MessageStatus::Undeliverable});
     }
     for (const TaskId dependant : tasks_[id].dependants) {
-        if (--tasks_[dependant].unfinished_dependencies == 0 && !halted_) {
+        Task& next = tasks_[dependant];
+        --next.unfinished_dependencies;
+        if (next.race) {
+            decide(dependant);
+        } else if (next.unfinished_dependencies == 0 && next.status == TaskStatus::Blocked &&
+                   !halted_) {
             make_ready(dependant);
         }
     }
@@ -403,15 +443,17 @@ void Engine::fail_or_retry(TaskId id, Failure failure) {
 }
 
 void Engine::give_up(TaskId id, TaskStatus status, Failure failure) {
+    failure.evidence.clear();
     tasks_[id].failure = std::move(failure);
     set_status(id, status);
     for (std::vector<TaskId> causes{id}; !causes.empty() && !halted_;) {
         const TaskId cause = causes.back();
         causes.pop_back();
         for (const TaskId dependant : tasks_[cause].dependants) {
-            if (tasks_[dependant].status == TaskStatus::Blocked) {
-                tasks_[dependant].failure = {FailureKind::Dependency,
-                                             "a dependency did not finish"};
+            if (tasks_[dependant].race) {
+                decide(dependant);
+            } else if (tasks_[dependant].status == TaskStatus::Blocked) {
+                tasks_[dependant].failure = explain(FailureKind::Dependency, tasks_[dependant]);
                 set_status(dependant, TaskStatus::Skipped);
                 causes.push_back(dependant);
             }

@@ -25,6 +25,8 @@ struct TaskRules {
     int retries = 0;
     std::vector<size_t> pools;   // Those that it draws on.
     std::vector<Lane> lanes{0};  // In the order of falling back.
+    int rework = 0;              // How often its rejections may send work back.
+    bool race = false;  // It is never started, and completes with the first of its dependencies.
 };
 
 struct RunRules {
@@ -42,6 +44,8 @@ struct TaskState {
     int attempts = 0;
     Micros spent = 0;                // By all its attempts.
     std::optional<Failure> failure;  // Why its last attempt ended, or why it never started.
+    std::string evidence;            // Against its last work. It stands until some is accepted.
+    int reworks = 0;
 };
 
 namespace event {
@@ -64,6 +68,9 @@ struct Finished {
     Micros cost = 0;
     std::optional<Failure> failure;
     std::optional<std::int64_t> reset_in_ms;  // For a quota that is worth waiting for.
+    std::vector<TaskId>
+        send_back;  // The ancestors that a failure's evidence is for, if not the task itself.
+    bool did_nothing = false;
 };
 
 // A Rest is over.
@@ -112,6 +119,13 @@ struct Start {
     std::optional<FailureKind> after;  // How the attempt before it ended.
     std::vector<MessageId> messages;   // To go with the prompt.
     size_t choice = 0;                 // A position in its lanes.
+    std::string evidence;
+};
+
+// The race is about to complete, with this task's result as its own.
+struct Won {
+    TaskId race;
+    TaskId winner;
 };
 
 // The lane takes no task until it has Rested.
@@ -149,8 +163,9 @@ struct End {
 using Event =
     std::variant<event::Begin, event::Spent, event::Balances, event::Finished, event::TimedOut,
                  event::Woke, event::Rested, event::Halt, event::Posted, event::Received>;
-using Effect = std::variant<effect::Changed, effect::Start, effect::Stop, effect::Sleep,
-                            effect::Rest, effect::Deliver, effect::Settled, effect::End>;
+using Effect =
+    std::variant<effect::Changed, effect::Start, effect::Stop, effect::Sleep, effect::Rest,
+                 effect::Deliver, effect::Settled, effect::Won, effect::End>;
 using Effects = std::vector<Effect>;
 
 class Engine {
@@ -173,6 +188,10 @@ private:
         std::set<Lane> given_up;  // In this round of falling back.
         int waits = 0;
         bool on_free_lane = false;
+        int rounds = 0;  // Of rework, since this runner took over, as are its conflicts.
+        int conflicts = 0;
+        bool did_nothing = false;
+        std::optional<TaskId> winner;
 
         bool is_metered() const { return paid && !on_free_lane; }
     };
@@ -207,6 +226,13 @@ private:
     void park(TaskId id);
     void fail_or_retry(TaskId id, Failure failure);
     void give_up(TaskId id, TaskStatus status, Failure failure);
+    void end();
+
+    bool reworks(TaskId id, const event::Finished& finished);
+    void send_back(TaskId reviewer, const event::Finished& finished);
+    bool has_lost(const Task& task) const;
+    void lose(TaskId id);
+    void decide(TaskId id);
 
     // The longest remaining path goes first; among equals, the plan's order.
     struct Ready {
@@ -224,13 +250,13 @@ private:
     std::set<Lane> free_lanes_;
     std::vector<Micros> left_;  // In each pool.
     Micros spent_ = 0;
-    std::priority_queue<Ready> ready_;
+    std::priority_queue<Ready> ready_;  // Either may still hold a task that is no longer pending.
     std::priority_queue<Ready> unreserved_;  // Ready, but waiting for room in the budget.
     std::set<TaskId> running_;
     size_t sleeping_ = 0;
     std::map<Lane, Failure> resting_;
     std::vector<TaskId> parked_;  // Every lane that is left to them is resting.
-    size_t completed_ = 0;
+
     std::optional<RunStatus> halted_;
     bool begun_ = false;
     bool ended_ = false;

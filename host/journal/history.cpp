@@ -22,7 +22,8 @@ std::vector<Execution> Journal::executions(const fs::path& project, const Execut
         "tasks.account, "
         "tasks.backend, tasks.model, tasks.status, tasks.failure, min(attempts.started_at), "
         "sum(attempts.duration_ms), sum(cost), sum(input_tokens), sum(output_tokens), "
-        "sum(cache_write_tokens), sum(cache_write_hour_tokens), sum(cache_read_tokens) "
+        "sum(cache_write_tokens), sum(cache_write_hour_tokens), sum(cache_read_tokens), "
+        "coalesce(tasks.receipt ->> 'result', 'unchecked'), tasks.reworks "
         "FROM runs CROSS JOIN tasks ON tasks.run = runs.number "
         "CROSS JOIN attempts ON attempts.run = tasks.run AND attempts.task = tasks.position "
         "WHERE runs.project = ?1 AND substr(runs.id, 1, length(?2)) = ?2 "
@@ -49,7 +50,9 @@ std::vector<Execution> Journal::executions(const fs::path& project, const Execut
             .cost_usd = to_usd(row.integer(13)),
             .tokens = Tokens{row.integer(14), row.integer(15), row.integer(16), row.integer(17),
                              row.integer(18)},
-            .error = row.is_null(10) ? "" : from_text<Failure>(row.text(10)).message};
+            .error = row.is_null(10) ? "" : from_text<Failure>(row.text(10)).message,
+            .checked = row.named<CheckResult>(19),
+            .reworks = static_cast<int>(row.integer(20))};
         if (filter.admits(execution)) {
             found.push_back(std::move(execution));
         }

@@ -30,6 +30,11 @@ std::optional<std::string> json_unless_blank(const T& value) {
     return squads::detail::is_blank(value) ? std::nullopt : std::optional(to_text(value));
 }
 
+template <class T>
+std::optional<T> json_if_any(const Query& row, int column) {
+    return row.is_null(column) ? std::nullopt : std::optional(from_text<T>(row.text(column)));
+}
+
 std::vector<EventRecord> read_events(Query row) {
     std::vector<EventRecord> events;
     while (row.next()) {
@@ -88,10 +93,11 @@ Claim Journal::create(Snapshot& snapshot, std::string_view plan) {
     RunRecord& run = snapshot.run;
     Transaction transaction(database_, Transaction::Mode::Write);
     database_.execute(
-        "INSERT INTO runs (id, project, target, headline, status, started_at, budget, settings) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO runs (id, project, target, headline, status, started_at, budget, settings, "
+        "workspace) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         run.id, run.project.native(), run.target, run.headline, run.status, run.started_at,
-        run.budget, to_text(run.settings));
+        run.budget, to_text(run.settings), run.workspace.native());
     run.number = database_.last_row();
     database_.execute("INSERT INTO plans VALUES (?, ?)", run.number, plan);
     for (size_t position = 0; position < snapshot.tasks.size(); ++position) {
@@ -138,24 +144,27 @@ void Journal::commit(const Snapshot& snapshot, const Changes& changes) {
 
 void Journal::write_task(const Snapshot& snapshot, size_t position) {
     const TaskRecord& task = snapshot.tasks[position];
-    database_.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", snapshot.run.number,
-                      position, task.name, task.agent, task.account, task.backend, task.model,
-                      task.status, json_unless_blank(task.failure));
+    database_.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                      snapshot.run.number, position, task.name, task.agent, task.account,
+                      task.backend, task.model, task.status, json_unless_blank(task.failure),
+                      task.evidence, task.reworks, json_unless_blank(task.receipt));
 }
 
 void Journal::write_attempt(RunNumber run, const AttemptRecord& attempt) {
     const Tokens& tokens = attempt.spend.tokens;
     database_.execute(
-        "REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", run,
+        "REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", run,
         attempt.task, attempt.number, attempt.backend, attempt.model, attempt.started_at,
         attempt.duration_ms, attempt.spend.cost, attempt.spend.estimated, tokens.input,
         tokens.output, tokens.cache_write, tokens.cache_write_hour, tokens.cache_read,
-        attempt.conversation, json_unless_blank(attempt.denials));
+        attempt.conversation, json_unless_blank(attempt.denials), attempt.directory,
+        attempt.unjudged);
 }
 
 RunRecord Journal::read_run(RunNumber number) {
     Query row = database_.query(
-        "SELECT id, project, target, headline, status, started_at, duration_ms, budget, settings "
+        "SELECT id, project, target, headline, status, started_at, duration_ms, budget, settings, "
+        "workspace "
         "FROM runs WHERE number = ?",
         number);
     row.next();
@@ -168,7 +177,8 @@ RunRecord Journal::read_run(RunNumber number) {
             row.integer(5),
             row.integer(6),
             row.is_null(7) ? std::nullopt : std::optional(row.integer(7)),
-            from_text<RunSettings>(row.text(8))};
+            from_text<RunSettings>(row.text(8)),
+            row.text(9)};
 }
 
 // The lock is looked at both before and after the row: a run that ends or is resumed in between
@@ -212,28 +222,28 @@ std::vector<RunRecord> Journal::list(const fs::path& project, const std::string&
 Snapshot Journal::snapshot(RunNumber run) {
     const Transaction transaction(database_, Transaction::Mode::Read);
     Snapshot snapshot{read_checked_run(run)};
-    for (Query row = database_.query(
-             "SELECT name, backend, model, status, failure, agent, account FROM tasks "
-             "WHERE run = ? ORDER BY position",
-             run);
+    for (Query row = database_.query("SELECT name, backend, model, status, failure, agent, "
+                                     "account, evidence, reworks, receipt FROM tasks "
+                                     "WHERE run = ? ORDER BY position",
+                                     run);
          row.next();) {
-        snapshot.tasks.push_back(
-            {row.text(0), row.text(1), row.text(2), row.named<TaskStatus>(3),
-             row.is_null(4) ? std::nullopt : std::optional(from_text<Failure>(row.text(4))),
-             row.text(5), row.text(6)});
+        snapshot.tasks.push_back({row.text(0), row.text(1), row.text(2), row.named<TaskStatus>(3),
+                                  json_if_any<Failure>(row, 4), row.text(5), row.text(6),
+                                  row.text(7), static_cast<int>(row.integer(8)),
+                                  json_if_any<Receipt>(row, 9)});
     }
     for (Query row = database_.query(
              "SELECT task, number, backend, model, started_at, duration_ms, conversation, denials, "
              "cost, estimated, input_tokens, output_tokens, cache_write_tokens, "
-             "cache_write_hour_tokens, cache_read_tokens "
+             "cache_write_hour_tokens, cache_read_tokens, directory, unjudged "
              "FROM attempts WHERE run = ? ORDER BY task, number",
              run);
          row.next();) {
         snapshot.attempts.push_back(
             {static_cast<engine::TaskId>(row.integer(0)), static_cast<int>(row.integer(1)),
              row.text(2), row.text(3), row.integer(4), row.integer(5), read_spend(row, 8),
-             row.text(6),
-             row.is_null(7) ? std::vector<Denial>() : from_text<std::vector<Denial>>(row.text(7))});
+             row.text(6), json_if_any<std::vector<Denial>>(row, 7).value_or(std::vector<Denial>()),
+             row.text(15), row.integer(16) != 0});
     }
     Query last = database_.query("SELECT max(sequence) FROM events WHERE run = ?", run);
     last.next();

@@ -17,6 +17,7 @@ struct RunRecord {
     std::int64_t duration_ms = 0;
     std::optional<Micros> budget;
     RunSettings settings;
+    fs::path workspace;
 
     // Every process of the run carries a mark that begins with this.
     std::string mark() const { return id + "/"; }
@@ -37,6 +38,9 @@ struct TaskRecord {
     std::optional<Failure> failure;
     std::string agent;
     std::string account;
+    std::string evidence;
+    int reworks = 0;
+    std::optional<Receipt> receipt;
 };
 
 struct Spend {
@@ -56,6 +60,8 @@ struct AttemptRecord {
     Spend spend;
     std::string conversation;
     std::vector<Denial> denials;
+    std::string directory;
+    bool unjudged = false;
 };
 
 struct EventRecord {

@@ -22,7 +22,8 @@ RunReport report_of(const RunRecord& run, const Spend& spend) {
             .cost_usd = to_usd(spend.cost),
             .cost_estimated = spend.estimated,
             .budget_usd = run.budget ? std::optional(to_usd(*run.budget)) : std::nullopt,
-            .tokens = spend.tokens};
+            .tokens = spend.tokens,
+            .workspace = run.workspace};
 }
 
 RunReport report_of(const Snapshot& snapshot) {
@@ -32,6 +33,8 @@ RunReport report_of(const Snapshot& snapshot) {
         TaskReport& result =
             results.emplace_back(TaskReport{task.name, task.agent, task.backend, task.model,
                                             true_status(task.status, snapshot.run.status)});
+        result.reworks = task.reworks;
+        result.receipt = task.receipt;
         if (task.status == TaskStatus::Completed) {
             result.artifact_path = snapshot.run.artifact(task.name);
         }
@@ -50,8 +53,14 @@ RunReport report_of(const Snapshot& snapshot) {
         TaskReport& result = results[attempt.task];
         ++result.attempts;
         result.cost_usd = to_usd(to_micros(result.cost_usd) + attempt.spend.cost);
+        if (result.receipt) {
+            result.receipt->cost_usd = result.cost_usd;
+        }
         result.duration_ms += attempt.duration_ms;
         result.denied.insert(result.denied.end(), attempt.denials.begin(), attempt.denials.end());
+        if (!attempt.directory.empty()) {
+            result.workspace = attempt.directory;
+        }
         total.cost += attempt.spend.cost;
         total.estimated |= attempt.spend.estimated;
         total.tokens.add(attempt.spend.tokens);

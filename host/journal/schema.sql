@@ -10,7 +10,8 @@ CREATE TABLE runs (
     started_at  INTEGER NOT NULL,
     duration_ms INTEGER NOT NULL DEFAULT 0,
     budget      INTEGER,
-    settings    TEXT NOT NULL                       -- RunSettings
+    settings    TEXT NOT NULL,                      -- RunSettings
+    workspace   TEXT NOT NULL
 );
 CREATE INDEX runs_by_project ON runs (project, number);
 
@@ -30,6 +31,9 @@ CREATE TABLE tasks (
     model    TEXT NOT NULL,
     status   TEXT NOT NULL,
     failure  TEXT,                                  -- Failure
+    evidence TEXT NOT NULL,                         -- Against its last work.
+    reworks  INTEGER NOT NULL,
+    receipt  TEXT,                                  -- Receipt
     PRIMARY KEY (run, position)
 ) WITHOUT ROWID;
 
@@ -51,6 +55,8 @@ CREATE TABLE attempts (
     cache_read_tokens       INTEGER NOT NULL,
     conversation            TEXT NOT NULL,
     denials                 TEXT,                   -- [Denial]
+    directory               TEXT NOT NULL,          -- Empty unless it can edit or was placed.
+    unjudged                INTEGER NOT NULL,       -- Its agent has finished, and no more.
     PRIMARY KEY (run, task, number)
 ) WITHOUT ROWID;
 

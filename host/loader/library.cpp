@@ -5,6 +5,7 @@
 #include <link.h>
 #include <squads/backend.h>
 #include <squads/operations.h>
+#include <squads/workspace.h>
 
 #define BOOST_DLL_USE_STD_FS
 #include <boost/dll/shared_library.hpp>
@@ -86,6 +87,14 @@ Manifest describe(const squads_plugin& plugin) {
             throw failed("plugin", "its backend table lacks a function");
         }
         manifest.backend = from_text<BackendInfo>(abi::receive(table->describe));
+    }
+    if (const auto* table =
+            static_cast<const squads_workspace_v1*>(plugin.find(SQUADS_WORKSPACE_V1))) {
+        if (table->describe == nullptr || table->arrange == nullptr || table->open == nullptr ||
+            table->enter == nullptr || table->finish == nullptr) {
+            throw failed("plugin", "its workspace table lacks a function");
+        }
+        manifest.workspace = from_text<WorkspaceInfo>(abi::receive(table->describe));
     }
     return manifest;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <squads/attempt.hpp>
 #include <squads/operation.hpp>
+#include <squads/turn.hpp>
 
 namespace squads::loader {
 
@@ -15,7 +15,8 @@ struct Manifest {
     std::string description;
     std::vector<Operation> operations;
     std::optional<BackendInfo> backend;
-    SQUADS_SPARSE_FIELDS(abi, name, kind, version, description, operations, backend)
+    std::optional<WorkspaceInfo> workspace;
+    SQUADS_SPARSE_FIELDS(abi, name, kind, version, description, operations, backend, workspace)
 };
 
 }  // namespace squads::loader

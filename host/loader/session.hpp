@@ -31,12 +31,13 @@ public:
 
     Reply call(const std::string& operation, const Json& request) const;
 
+    // The operations that have this topic, and whose plugins can be loaded.
+    Row providers(const std::string& topic) const;
+
     // From the request's JSON to the reply's.
     std::string route(const std::string& operation, std::string_view request) const;
 
 private:
-    Row providers(const std::string& topic) const;
-
     const Registry& registry_;
     Places places_;
     Warn warn_;

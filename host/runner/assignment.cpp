@@ -10,6 +10,7 @@ namespace squads::runner {
 namespace {
 
 constexpr int usual_parallel = 4;
+constexpr int usual_rework = 2;
 
 // One argument of a new process can hold 128 KiB.
 constexpr size_t max_command_bytes = 120 << 10;
@@ -207,12 +208,14 @@ Assignments assign(const loader::Session& session, const Plan& plan, const RunSe
         const PlanTask& task = plan.tasks[position];
         engine::TaskRules& rules = result.rules.tasks[position];
         rules.dependencies = graph.dependencies(position);
-        if (!finished.empty() && finished[position]) {
-            continue;
-        }
+        rules.race = task.race;
         try {
             result.tasks[position] = assign_task(task, plan, settings, chooser);
         } catch (const Error& error) {
+            if (!finished.empty() && finished[position]) {
+                result.tasks[position].obstacle = error.what();
+                continue;
+            }
             Problem problem = error.problem();
             problem.message =
                 fmt::format("{}: step '{}': {}", plan.source, task.name, problem.message);
@@ -226,7 +229,9 @@ Assignments assign(const loader::Session& session, const Plan& plan, const RunSe
                 result.rules.free_lanes.insert(rules.lanes.back());
             }
         }
+        rules.paid &= !task.race;
         rules.cap = cap_of(task, plan, settings, result.rules.budget.has_value());
+        rules.rework = task.rework.value_or(usual_rework);
         rules.retries = settings.retries.value_or(task.retries.value_or(0));
     }
     return result;

@@ -15,6 +15,7 @@ struct Assignment {
     std::vector<Choice> choices;  // In the order of falling back, as are the task's lanes.
     Permissions permissions = Permissions::Edit;
     std::int64_t timeout_ms = 0;
+    std::string obstacle;  // Why it has no choices.
 };
 
 struct Assignments {
@@ -29,7 +30,7 @@ enum class Purpose {
     Preview  // None has to be.
 };
 
-// Tasks that are `finished` will not run again, so their backends are not needed.
+// Tasks that are `finished` run again only if a review sends them back, so they may lack backends.
 Assignments assign(const loader::Session& session, const Plan& plan, const RunSettings& settings,
                    Purpose purpose, const std::vector<bool>& finished = {});
 

@@ -32,11 +32,12 @@ Attempt::Attempt(Loop& loop, const loader::Session& session, const ClaimedRun& r
       backend_(chosen_.plugin->table<squads_backend_v1>(SQUADS_BACKEND_V1)),
       artifact_(run.snapshot.run.artifact(task_.name),
                 fmt::format("{}/logs/{}.stdout", run.snapshot.run.folder(), label_)),
-      error_log_(fmt::format("{}/logs/{}.stderr", run.snapshot.run.folder(), label_)) {}
+      error_log_(fmt::format("{}/logs/{}.stderr", run.snapshot.run.folder(), label_)),
+      reworks_(!start.evidence.empty() || (start.after && is_rejection(*start.after))) {}
 
 void Attempt::start(const AttemptSpec& spec, std::string_view prompt) {
     has_conversation_ = continues_ = !spec.conversation.empty();
-    scratch_ = spec.scratch;
+    spec_ = {.permissions = spec.permissions, .workspace = spec.workspace, .scratch = spec.scratch};
     accept(backend_.start(&session_, spec, prompt));
     if (!launch_ || failure_) {
         conclude({});
@@ -44,7 +45,9 @@ void Attempt::start(const AttemptSpec& spec, std::string_view prompt) {
     }
     close_input_ |= !launch_->keep_input_open;
     // An agent that goes on with its conversation knows of the file that it wrote.
-    if (!continues_) {
+    if (reworks_) {
+        artifact_.supersede(earlier_draft(run_.snapshot.run, label_));
+    } else if (!continues_) {
         artifact_.move_aside(earlier_draft(run_.snapshot.run, label_));
     }
 }
@@ -208,7 +211,7 @@ void Attempt::end_process_after(std::int64_t milliseconds) {
 
 void Attempt::launch(Launch launch) {
     process_ = std::make_unique<Process>(
-        loop_, prepare_launch(run_, id_, chosen_, label_, scratch_, std::move(launch)),
+        loop_, prepare_launch(run_, id_, chosen_, label_, spec_, std::move(launch)),
         [this](squads_stream from, std::string_view bytes) {
             if (from == SQUADS_STDERR) {
                 error_log_.append(bytes);

@@ -81,10 +81,11 @@ private:
     News news_;
     std::string last_notice_;
     std::optional<Failure> failure_;
+    bool reworks_;
     bool continues_ = false;
     bool has_conversation_ = false;
     bool has_message_ = false;
-    std::string scratch_;
+    AttemptSpec spec_;
 
     // Held back until release().
     std::optional<Launch> launch_;

@@ -1,6 +1,8 @@
 // All that a backend is given to begin an attempt.
 #pragma once
 
+#include <squads/turn.hpp>
+
 #include "journal/journal.hpp"
 #include "runner/claimed_run.hpp"
 
@@ -14,19 +16,18 @@ struct Briefing {
 };
 
 struct Circumstances {
+    Entered place;
     std::string conversation;  // To continue.
     std::string earlier_work;  // For an attempt that starts afresh after another was cut short.
     Row messages;
 };
 
+// `last` is the task's attempt before this one, if it has had one. It must be in the journal.
+Circumstances circumstances_of(journal::Journal& journal, const ClaimedRun& run,
+                               const engine::effect::Start& start,
+                               const journal::AttemptRecord* last, Entered place);
+
 Briefing brief(const Places& places, const ClaimedRun& run, const engine::effect::Start& start,
                const Circumstances& circumstances);
-
-// The task's last words and tool calls.
-std::string earlier_work(journal::Journal& journal, const ClaimedRun& run,
-                         const engine::effect::Start& start);
-
-// What its earlier conversations were told, and a new one has to be told again.
-Row delivered_messages(journal::Journal& journal, const ClaimedRun& run, engine::TaskId task);
 
 }  // namespace squads::runner

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <random>
 
+#include "keeper/landlock.hpp"
 #include "keeper/protocol.hpp"
 
 namespace squads::runner {
@@ -45,15 +46,28 @@ std::string resolved_above(const Row& folders, const std::string& path) {
                              : resolved(outermost) + "/" + path.substr(outermost.size());
 }
 
-Row writable_paths(const ClaimedRun& run, Permissions permissions, const std::string& scratch,
+// Landlock takes only what exists.
+void make_named_folders(const Row& paths) {
+    for (const std::string& path : paths) {
+        if (std::error_code ignored; path.ends_with('/')) {
+            fs::create_directories(path, ignored);
+        }
+    }
+}
+
+Row writable_paths(const ClaimedRun& run, Permissions permissions, const Process::Command& command,
                    Row wanted) {
-    wanted.insert(wanted.end(), {scratch, "/dev/null", "/dev/zero", "/dev/tty", "/dev/ptmx",
+    for (const fs::path& folder : run.assignments.backends->writable) {
+        wanted.push_back(folder / "");
+    }
+    make_named_folders(wanted);
+    wanted.insert(wanted.end(), {command.scratch, "/dev/null", "/dev/zero", "/dev/tty", "/dev/ptmx",
                                  "/dev/pts", "/dev/shm"});
     Row folders = wanted;
-    folders.push_back(run.plan.workspace);
+    folders.push_back(command.directory);
     const fs::path runs = fs::path(run.snapshot.run.folder()).parent_path();
     Row paths{resolved_above({runs}, run.snapshot.run.artifact_folder())};
-    const std::string workspace = resolved(run.plan.workspace) + "/";
+    const std::string workspace = resolved(command.directory) + "/";
     for (const std::string& each : wanted) {
         const fs::path path = resolved_above(folders, each);
         // A project that lies in a cache folder is no less read-only for that.
@@ -81,14 +95,14 @@ std::string new_scratch_path() {
 }
 
 Process::Command prepare_launch(const ClaimedRun& run, engine::TaskId task, const Backend& backend,
-                                const std::string& label, const std::string& scratch,
-                                Launch launch) {
+                                const std::string& label, const AttemptSpec& spec, Launch launch) {
+    const std::string& scratch = spec.scratch;
     const journal::RunRecord& record = run.snapshot.run;
     const PlanTask& planned = run.plan.tasks[task];
-    const Permissions permissions = run.assignments.tasks[task].permissions;
+
     const std::string& wanted = run.plan.task;
-    Process::Command command{std::move(launch.argv), std::move(launch.environment),
-                             run.plan.workspace, record.mark() + label + "/"};
+    Process::Command command{std::move(launch.argv), std::move(launch.environment), spec.workspace,
+                             record.mark() + label + "/"};
     command.environment.insert(planned.environment.begin(), planned.environment.end());
     command.environment.insert(
         {{"SQUADS_RUN_ID", record.id},
@@ -105,19 +119,27 @@ Process::Command prepare_launch(const ClaimedRun& run, engine::TaskId task, cons
         command.scratch = scratch;
         command.environment.insert({"TMPDIR", scratch});
     }
-    const bool confined = backend.is_confined_at(permissions);
-    for (const fs::path& folder :
-         confined ? run.assignments.backends->writable : std::vector<fs::path>()) {
-        launch.writable.push_back(folder / "");
+    if (backend.is_confined_at(spec.permissions)) {
+        command.writable =
+            writable_paths(run, spec.permissions, command, std::move(launch.writable));
+    } else {
+        make_named_folders(launch.writable);
     }
-    // Landlock takes only what exists.
-    for (const std::string& path : launch.writable) {
-        if (std::error_code ignored; path.ends_with('/')) {
-            fs::create_directories(path, ignored);
-        }
-    }
-    if (confined) {
-        command.writable = writable_paths(run, permissions, scratch, std::move(launch.writable));
+    return command;
+}
+
+Process::Command prepare_command(const ClaimedRun& run, const CommandRequest& request,
+                                 const std::string& label, bool full) {
+    const journal::RunRecord& record = run.snapshot.run;
+    Process::Command command{{"/bin/sh", "-c", "--", "exec 2>&1\n" + request.command},
+                             {request.environment.begin(), request.environment.end()},
+                             request.directory,
+                             record.mark() + label + "/",
+                             new_scratch_path()};
+    write_scratch(command.scratch, {});
+    command.environment.insert({{"SQUADS_RUN_ID", record.id}, {"TMPDIR", command.scratch}});
+    if (request.confined && !full && keeper::can_confine()) {
+        command.writable = writable_paths(run, Permissions::Edit, command, {"/tmp"});
     }
     return command;
 }

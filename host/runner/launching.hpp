@@ -1,6 +1,8 @@
 // Makes the place in which a backend's launch runs: its files, its environment, what it may write.
 #pragma once
 
+#include <squads/turn.hpp>
+
 #include "runner/claimed_run.hpp"
 #include "runner/process.hpp"
 
@@ -11,7 +13,10 @@ std::string new_scratch_path();
 
 // `label` is as in "coder.2".
 Process::Command prepare_launch(const ClaimedRun& run, engine::TaskId task, const Backend& backend,
-                                const std::string& label, const std::string& scratch,
-                                Launch launch);
+                                const std::string& label, const AttemptSpec& spec, Launch launch);
+
+// For a check, which runs what an agent wrote, and so may write no more than the agent could.
+Process::Command prepare_command(const ClaimedRun& run, const CommandRequest& request,
+                                 const std::string& label, bool full);
 
 }  // namespace squads::runner

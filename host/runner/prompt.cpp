@@ -8,12 +8,12 @@ namespace squads::runner {
 namespace {
 
 std::string value_of(Value value, const PlanTask& task, const Plan& plan,
-                     const journal::RunRecord& run) {
+                     const journal::RunRecord& run, const fs::path& directory) {
     switch (value) {
         case Value::Task:
             return plan.task;
         case Value::Workspace:
-            return plan.workspace;
+            return directory;
         case Value::Agent:
             return task.name;
         case Value::Role:
@@ -29,11 +29,12 @@ std::string value_of(Value value, const PlanTask& task, const Plan& plan,
 }  // namespace
 
 std::string render(const Prompt& prompt, const PlanTask& task, const Plan& plan,
-                   const journal::RunRecord& run, const Handoff& handoff) {
+                   const journal::RunRecord& run, const fs::path& directory,
+                   const Handoff& handoff) {
     std::string text;
     for (const PromptPart& part : prompt) {
         if (part.value) {
-            text += value_of(*part.value, task, plan, run);
+            text += value_of(*part.value, task, plan, run, directory);
         } else if (!part.artifact.empty()) {
             text += handoff(part.artifact);
         } else if (!part.path.empty()) {
@@ -75,6 +76,13 @@ std::string continuation_prompt() {
     return
 #include "continue.md.inc"
         ;
+}
+
+std::string rework_prompt(std::string_view evidence) {
+    constexpr const char* frame =
+#include "rework.md.inc"
+        ;
+    return fmt::format(frame, fmt::arg("evidence", trim(evidence)));
 }
 
 std::string message_prompt(std::string_view text) {

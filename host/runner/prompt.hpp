@@ -13,7 +13,8 @@ inline constexpr size_t max_inline_handoff_bytes = size_t{1} << 20;
 using Handoff = std::function<std::string(const std::string& ancestor)>;
 
 std::string render(const Prompt& prompt, const PlanTask& task, const Plan& plan,
-                   const journal::RunRecord& run, const Handoff& handoff);
+                   const journal::RunRecord& run, const fs::path& directory,
+                   const Handoff& handoff);
 
 // An artifact's content; for a large one, a note of where it is.
 std::string read_handoff(const std::string& ancestor, const fs::path& artifact);
@@ -23,6 +24,8 @@ Equipment unpack(Equipment equipment);
 
 // In place of the prompt, when an attempt continues an earlier one's conversation.
 std::string continuation_prompt();
+
+std::string rework_prompt(std::string_view evidence);
 
 std::string message_prompt(std::string_view text);
 

@@ -47,6 +47,19 @@ void Recorder::add_attempt(journal::AttemptRecord attempt) {
     snapshot_.attempts.push_back(std::move(attempt));
 }
 
+void Recorder::add_receipt(engine::TaskId task, Receipt receipt) {
+    journal::TaskRecord& record = change_task(task);
+    if (record.receipt && record.receipt->commit) {
+        std::set tests(receipt.changed_tests.begin(), receipt.changed_tests.end());
+        tests.insert(record.receipt->changed_tests.begin(), record.receipt->changed_tests.end());
+        receipt.changed_tests.assign(tests.begin(), tests.end());
+        receipt.commit = receipt.commit ? receipt.commit : record.receipt->commit;
+    }
+    receipt.backend = record.backend;
+    receipt.model = record.model;
+    record.receipt = std::move(receipt);
+}
+
 void Recorder::add_event(std::string task, std::string_view type, Json data) {
     changes_.events.push_back(
         {++snapshot_.last_sequence, now_ms(), std::move(task), std::string(type), std::move(data)});

@@ -28,6 +28,9 @@ public:
     void set_spend(engine::TaskId task, const journal::Spend& spend);
     void add_attempt(journal::AttemptRecord attempt);
 
+    // Tests that an earlier round changed stay on it.
+    void add_receipt(engine::TaskId task, Receipt receipt);
+
     void add_event(std::string task, std::string_view type, Json data);
     void settle_message(const engine::effect::Settled& settled);
 

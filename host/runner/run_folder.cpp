@@ -67,7 +67,8 @@ bool Artifact::is_blank() const {
 
 bool Artifact::was_written() const {
     struct stat status{};
-    return ::lstat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+    return ::lstat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
+           (!superseded_ || superseded_ != fs::last_write_time(path_));
 }
 
 void Artifact::remove() const {
@@ -78,6 +79,16 @@ void Artifact::move_aside(const std::string& path) const {
     if (was_written()) {
         make_folders(fs::path(path).parent_path());
         fs::rename(path_, path);
+    }
+}
+
+void Artifact::supersede(const std::string& path) {
+    if (was_written()) {
+        make_folders(fs::path(path).parent_path());
+        fs::copy_file(path_, path, fs::copy_options::overwrite_existing);
+        // Set back, since the clock of files is too coarse to tell a quick rewrite from this.
+        fs::last_write_time(path_, fs::last_write_time(path_) - std::chrono::seconds(2));
+        superseded_ = fs::last_write_time(path_);
     }
 }
 

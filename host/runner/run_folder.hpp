@@ -47,6 +47,8 @@ public:
     bool was_written() const;
     void remove() const;
     void move_aside(const std::string& path) const;
+    // Copies it there. It stays in place for other tasks to read, but no longer counts as written.
+    void supersede(const std::string& path);
 
     void keep_answer();
     void set_answer_aside();
@@ -58,6 +60,7 @@ private:
     std::string path_;
     std::string held_;
     LazyFile draft_;
+    std::optional<fs::file_time_type> superseded_;
 };
 
 }  // namespace squads::runner

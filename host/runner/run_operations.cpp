@@ -16,6 +16,7 @@
 #include "runner/run_folder.hpp"
 #include "runner/runner.hpp"
 #include "runner/shared_caps.hpp"
+#include "runner/workspaces.hpp"
 
 namespace squads::runner {
 
@@ -112,7 +113,8 @@ void require_headroom(journal::Journal& journal, const ClaimedRun& run) {
     }
     for (const engine::Effect& effect : effects) {
         const auto* changed = std::get_if<engine::effect::Changed>(&effect);
-        const bool given_up = changed != nullptr && changed->state.status != TaskStatus::Pending &&
+        const bool given_up = changed != nullptr && changed->state.failure &&
+                              changed->state.status != TaskStatus::Pending &&
                               changed->state.status != TaskStatus::Blocked;
         if (given_up && changed->state.failure->kind == FailureKind::SharedCap) {
             throw invalid("budget", "nothing can start: " + changed->state.failure->message,
@@ -192,7 +194,9 @@ void RunOperations::place(Plan& plan) const {
 PlanPreview RunOperations::preview(StartRequest request, Purpose purpose) const {
     Plan& plan = request.plan;
     place(plan);
-    const auto [assignments, rules, backends] = assign(session_, plan, request.settings, purpose);
+    const Assignments assigned = assign(session_, plan, request.settings, purpose);
+    arrange(session_, plan, assigned);
+    const auto& [assignments, rules, backends] = assigned;
     const journal::RunRecord run{.id = "RUN", .project = plan.project};
     const Handoff placeholder = [](const std::string& name) {
         return "<the result of " + name + ">";
@@ -210,15 +214,19 @@ PlanPreview RunOperations::preview(StartRequest request, Purpose purpose) const 
                                  assignment.choices[0].model, assignment.permissions,
                                  cap ? std::optional(to_usd(*cap)) : std::nullopt,
                                  static_cast<double>(assignment.timeout_ms) / 1000, limits.retries,
-                                 render(task.prompt, task, plan, run, placeholder), task.command,
-                                 task.allowed_tools});
+                                 render(task.prompt, task, plan, run, plan.workspace, placeholder),
+                                 task.command, task.allowed_tools});
+        const Placement placement = task.placement.value_or(Placement{shared_workspace});
+        preview.tasks.back().workspace = placement.kind;
+        preview.tasks.back().checks = placement.checks;
         for (const Choice& choice : std::span(assignment.choices).subspan(1)) {
             preview.tasks.back().fallbacks.push_back(choice.backend->name);
         }
     }
     preview.max_cost_usd = to_usd(worst);
-    preview.briefing =
-        plan.tasks.empty() ? "" : render(plan.briefing, plan.tasks[0], plan, run, placeholder);
+    preview.briefing = plan.tasks.empty() ? ""
+                                          : render(plan.briefing, plan.tasks[0], plan, run,
+                                                   plan.workspace, placeholder);
     if (is_paid(rules)) {
         preview.shared_caps = gather_shared_caps(session_, plan, rules);
         for (const SharedCap& cap : preview.shared_caps) {
@@ -273,8 +281,10 @@ Follow RunOperations::start(StartRequest request) {
                                 .target = plan.target,
                                 .headline = clip(plan.task, 1000),
                                 .started_at = now,
-                                .settings = request.settings}};
+                                .settings = request.settings,
+                                .workspace = plan.workspace}};
     ClaimedRun run = prepare(std::move(snapshot), std::move(plan));
+    arrange(session_, run.plan, run.assignments);
     if (is_paid(run.assignments.rules)) {
         require_headroom(journal(), run);
     }
@@ -379,7 +389,7 @@ engine::MessageId RunOperations::steer(const PostRequest& request) {
     const Plan plan = journal().plan(number);
     Row agents;
     for (const PlanTask& task : plan.tasks) {
-        if (task.command.empty()) {
+        if (task.command.empty() && !task.race) {
             agents.push_back(task.name);
         }
     }

@@ -9,9 +9,10 @@
 
 #include "runner/attempt.hpp"
 #include "runner/briefing.hpp"
-#include "runner/commits.hpp"
+
 #include "runner/doorbell.hpp"
 #include "runner/shared_caps.hpp"
+#include "runner/workspaces.hpp"
 
 namespace squads::runner {
 namespace {
@@ -19,14 +20,6 @@ namespace {
 namespace effect = engine::effect;
 namespace event = engine::event;
 using engine::TaskId;
-
-// Going on is cheaper than starting again, unless the conversation was itself the trouble.
-bool is_worth_continuing(FailureKind kind) {
-    using enum FailureKind;
-    return is_cap(kind) || kind == Cancelled || kind == Interrupted || kind == Timeout ||
-           kind == RateLimit || kind == Quota || kind == Outage || kind == Auth ||
-           kind == Steered || kind == Missing;
-}
 
 // With no deadline, a run waits long enough for a plan's five-hour window.
 std::optional<std::int64_t> wait_for_reset(const std::optional<Failure>& failure,
@@ -54,7 +47,7 @@ void allow_descriptors_for(const engine::RunRules& rules) {
         rules.parallel == 0 ? rules.tasks.size() : std::min(rules.parallel, rules.tasks.size());
     rlimit limit{};
     ::getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = std::clamp<rlim_t>(6 * at_once + 100, limit.rlim_cur, limit.rlim_max);
+    limit.rlim_cur = std::clamp<rlim_t>(12 * at_once + 100, limit.rlim_cur, limit.rlim_max);
     ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
@@ -105,6 +98,8 @@ public:
         }
     }
 
+    std::optional<std::string> error;  // Of `on_success`.
+
 private:
     void step(const engine::Event& event) {
         std::ranges::move(engine_.step(event), std::back_inserter(effects_));
@@ -144,6 +139,8 @@ private:
         journal::TaskRecord& record = recorder_.change_task(changed.task);
         record.status = state.status;
         record.failure = state.failure;
+        record.evidence = state.evidence;
+        record.reworks = state.reworks;
         if (state.status == TaskStatus::Pending || state.status == TaskStatus::Blocked ||
             state.status == TaskStatus::Running) {
             return;
@@ -163,21 +160,60 @@ private:
     }
 
     void perform(const effect::Start& start) {
+        const TaskId task = start.task;
+        const Assignment& assignment = run_.assignments.tasks[task];
+        if (assignment.choices.empty()) {
+            step(event::Finished{task, 0, Failure{FailureKind::Missing, assignment.obstacle}});
+            return;
+        }
         if (recorder_.is_commit_due()) {
             recorder_.commit();
         }
         if (has_spares_) {
             restore_run_folder(session_.places(), run_.snapshot.run, run_.plan);
         }
+        riding_with_prompt_[task] = start.messages;
+        if (!workspaces_.oversees(task)) {
+            begin_attempt(start, {run_.plan.workspace});
+            return;
+        }
+        // Work that was finished and paid for before a stop is judged, and not done again.
+        const journal::AttemptRecord* last = recorder_.last_attempt(task);
+        const bool answered = last != nullptr && last->unjudged;
+        workspaces_.enter(start, answered, [this, start, answered](const Entered& entered) {
+            after_entering(start, answered, entered);
+            settle();
+        });
+    }
+
+    void after_entering(effect::Start start, bool answered, const Entered& entered) {
+        const TaskId task = start.task;
+        const auto stopped = stops_.find(task);
+        if (entered.failure) {
+            conclude({task, 0, entered.failure}, {});
+        } else if (stopped != stops_.end() && !(answered && is_cap(stopped->second))) {
+            judge({task, 0, Failure{stopped->second}});
+        } else if (answered) {
+            judge({task});
+        } else {
+            start.messages = riding_with_prompt_[task];
+            begin_attempt(start, entered);
+        }
+    }
+
+    void begin_attempt(const effect::Start& start, const Entered& place) {
         const TaskId task = start.task;
         const Assignment& assignment = run_.assignments.tasks[task];
-        const Choice& choice = assignment.choices[start.choice];
-        const Circumstances circumstances = circumstances_of(start, *choice.backend);
-        Briefing briefing = brief(session_.places(), run_, start, circumstances);
-        if (choice.backend->info.assistant) {
-            briefing.spec.briefing += commits_.prepare(task, briefing.spec);
+        const journal::AttemptRecord* last = recorder_.last_attempt(task);
+        if (last != nullptr) {
+            recorder_.commit();
         }
-        record_start(start, choice, briefing);
+        Circumstances circumstances = circumstances_of(journal_, run_, start, last, place);
+        for (const engine::MessageId message : start.messages) {
+            circumstances.messages.push_back(inbox_.at(message).text);
+        }
+        const Briefing briefing = brief(session_.places(), run_, start, circumstances);
+        record_start(start, assignment.choices[start.choice], briefing);
         const auto attempt = std::make_shared<Attempt>(loop_, session_, run_, start, [this, task] {
             if (attempts_.contains(task)) {
                 touch(task);
@@ -185,7 +221,6 @@ private:
             }
         });
         attempts_[task] = attempt;
-        riding_with_prompt_[task] = start.messages;
         briefing.missing ? attempt->refuse(*briefing.missing)
                          : attempt->start(briefing.spec, briefing.prompt);
         if (assignment.timeout_ms > 0 && !attempt->has_ended()) {
@@ -195,32 +230,9 @@ private:
         touch(task);
     }
 
-    Circumstances circumstances_of(const effect::Start& start, const Backend& backend) {
-        Circumstances found;
-        const journal::AttemptRecord* last = recorder_.last_attempt(start.task);
-        if (last != nullptr && start.after &&
-            (is_worth_continuing(*start.after) || start.after == FailureKind::ConversationLost)) {
-            found.conversation =
-                last->backend == backend.name && start.after != FailureKind::ConversationLost
-                    ? last->conversation
-                    : "";
-            if (found.conversation.empty() && backend.info.assistant) {
-                recorder_.commit();
-                found.earlier_work = earlier_work(journal_, run_, start);
-            }
-        }
-        if (last != nullptr && found.conversation.empty()) {
-            recorder_.commit();
-            found.messages = delivered_messages(journal_, run_, start.task);
-        }
-        for (const engine::MessageId message : start.messages) {
-            found.messages.push_back(inbox_.at(message).text);
-        }
-        return found;
-    }
-
     void record_start(const effect::Start& start, const Choice& choice, const Briefing& briefing) {
         journal::TaskRecord& task = recorder_.change_task(start.task);
+        const PlanTask& planned = run_.plan.tasks[start.task];
         Json started{
             {"attempt", start.attempt}, {"backend", choice.backend->name}, {"model", choice.model}};
         if (!briefing.handoffs.is_null()) {
@@ -234,12 +246,16 @@ private:
         }
         task.backend = choice.backend->name;
         task.model = choice.model;
-        recorder_.add_attempt({.task = start.task,
-                               .number = start.attempt,
-                               .backend = task.backend,
-                               .model = task.model,
-                               .started_at = now_ms(),
-                               .conversation = briefing.spec.conversation});
+        recorder_.add_attempt(
+            {.task = start.task,
+             .number = start.attempt,
+             .backend = task.backend,
+             .model = task.model,
+             .started_at = now_ms(),
+             .conversation = briefing.spec.conversation,
+             .directory = planned.placement || can_edit(planned, run_.assignments.tasks[start.task])
+                              ? briefing.spec.workspace
+                              : ""});
         recorder_.add_event(task.name, "started", std::move(started));
     }
 
@@ -267,6 +283,12 @@ private:
         if (const auto found = attempts_.find(stop.task); found != attempts_.end()) {
             found->second->stop(stop.reason);
             touch(stop.task);
+        } else if (riding_with_prompt_.contains(stop.task)) {
+            stops_[stop.task] = stop.reason;
+            // A check costs nothing, so no cap ends it.
+            if (!is_cap(stop.reason)) {
+                workspaces_.stop(stop.task);
+            }
         }
     }
 
@@ -279,7 +301,22 @@ private:
         if (const auto found = attempts_.find(deliver.task); found != attempts_.end()) {
             found->second->steer({deliver.message, inbox_.at(deliver.message).text});
             touch(deliver.task);
+        } else if (riding_with_prompt_.contains(deliver.task)) {
+            riding_with_prompt_[deliver.task].push_back(deliver.message);
         }
+    }
+
+    void perform(const effect::Won& won) {
+        const journal::RunRecord& record = run_.snapshot.run;
+        const journal::TaskRecord& winner = run_.snapshot.tasks[won.winner];
+        journal::TaskRecord& race = recorder_.change_task(won.race);
+        race.backend = winner.backend;
+        race.model = winner.model;
+        race.receipt = winner.receipt;
+        replace_file(record.artifact(race.name), read_file(record.artifact(winner.name)));
+        Artifact(record.artifact(race.name), "")
+            .keep_spare(spare_folder(session_.places(), record) / "artifacts");
+        recorder_.add_event(race.name, Notice::type, Notice{winner.backend + " has won"});
     }
 
     void perform(const effect::Settled& settled) {
@@ -291,6 +328,11 @@ private:
 
     void perform(const effect::End& end) {
         restore_run_folder(session_.places(), run_.snapshot.run, run_.plan);
+        const journal::RunRecord& record = run_.snapshot.run;
+        if (end.status == RunStatus::Completed && record.settings.on_success) {
+            recorder_.commit();
+            error = call_back("", *record.settings.on_success, {{"run", record.id}});
+        }
         recorder_.close(end.status);
         loop_.stop();
     }
@@ -339,42 +381,88 @@ private:
             step(event::Received{message, task});
         }
         if (attempt->has_ended()) {
-            if (!attempt->failure() && attempt->backend().info.assistant) {
-                call_on_finish(task);
-            }
             retire(task, attempt);
-            step(event::Finished{task, spend.cost, attempt->failure(),
-                                 wait_for_reset(attempt->failure(), run_.snapshot.run.settings)});
+            if (has_spent && workspaces_.oversees(task)) {
+                step(event::Spent{task, spend.cost});
+            }
+            judge({task, spend.cost, attempt->failure(),
+                   wait_for_reset(attempt->failure(), run_.snapshot.run.settings)});
         } else if (has_spent) {
             step(event::Spent{task, spend.cost});
         }
     }
 
-    // The task's work is done and kept, so a failure here does not become its own.
-    void call_on_finish(TaskId id) {
-        const PlanTask& task = run_.plan.tasks[id];
-        if (const std::optional<Notice> notice = commits_.make(id)) {
-            recorder_.add_event(task.name, Notice::type, *notice);
-        }
-        if (!task.on_finish) {
+    void judge(const event::Finished& finished) {
+        const TaskId task = finished.task;
+        if (!workspaces_.oversees(task)) {
+            conclude(finished, {});
             return;
         }
-        Json request = task.on_finish->request;
-        request["artifact"] = run_.snapshot.run.artifact(task.name);
-        try {
-            for (const Block& block : session_.call(task.on_finish->operation, request).view) {
-                recorder_.add_event(task.name, Notice::type, Notice{block.text});
+        if (!finished.failure) {
+            recorder_.change_attempt(task).unjudged = true;
+            recorder_.need_durability();
+        }
+        workspaces_.finish(task, finished.failure.has_value(),
+                           [=, this](Judgement judgement, bool settled) {
+                               if (!finished.failure) {
+                                   recorder_.change_attempt(task).unjudged = !settled;
+                               } else if (!settled) {
+                                   session_.warn(judgement.failure->message);
+                               }
+                               conclude(finished, std::move(judgement));
+                               settle();
+                           });
+    }
+
+    void conclude(event::Finished finished, Judgement judgement) {
+        const TaskId task = finished.task;
+        const PlanTask& planned = run_.plan.tasks[task];
+        stops_.erase(task);
+        riding_with_prompt_.erase(task);
+        if (!finished.failure && judgement.failure && is_rejection(judgement.failure->kind)) {
+            recorder_.add_event(planned.name, "rejected", {{"error", judgement.failure->message}});
+        }
+        finished.failure = finished.failure ? finished.failure : judgement.failure;
+        if (!finished.failure && !judgement.receipt &&
+            can_edit(planned, run_.assignments.tasks[task])) {
+            judgement.receipt.emplace();
+        }
+        if (judgement.receipt) {
+            finished.did_nothing = judgement.receipt->changed_files == 0;
+            recorder_.add_receipt(task, std::move(*judgement.receipt));
+        }
+        for (const std::string& name : judgement.send_back) {
+            const auto named = std::ranges::find(run_.plan.tasks, name, &PlanTask::name);
+            if (named != run_.plan.tasks.end()) {
+                finished.send_back.push_back(static_cast<TaskId>(named - run_.plan.tasks.begin()));
             }
+        }
+        if (!finished.failure && planned.on_finish &&
+            run_.assignments.tasks[task].choices[0].backend->info.assistant) {
+            call_back(planned.name, *planned.on_finish,
+                      {{"artifact", run_.snapshot.run.artifact(planned.name)}});
+        }
+        step(finished);
+    }
+
+    // The work is done and kept, so a failure here does not become its own. Returns the failure.
+    std::optional<std::string> call_back(const std::string& task, Call call, const Json& more) {
+        call.request.update(more);
+        try {
+            for (const Block& block : session_.call(call.operation, call.request).view) {
+                recorder_.add_event(task, Notice::type, Notice{block.text});
+            }
+            return std::nullopt;
         } catch (const Error& error) {
-            recorder_.add_event(task.name, Notice::type, Notice{error.what()});
+            recorder_.add_event(task, Notice::type, Notice{error.what()});
             session_.warn(error.what());
+            return error.what();
         }
     }
 
     void retire(TaskId task, const std::shared_ptr<Attempt>& attempt) {
         attempts_.erase(task);
         timers_.erase(task);
-        riding_with_prompt_.erase(task);
         if (attempt->has_process()) {
             // We are inside one of its callbacks, so it has to last until the loop's next turn.
             has_spares_ = true;
@@ -420,12 +508,18 @@ private:
     Doorbell doorbell_;
     Recorder recorder_;
     Loop::Watch signals_;
-    Commits commits_{session_, run_};
+    Workspaces workspaces_{loop_, session_, run_, [this](TaskId task, const Notice& notice) {
+                               recorder_.add_event(run_.plan.tasks[task].name, Notice::type,
+                                                   notice);
+                               settle();
+                           }};
+    std::map<TaskId, FailureKind> stops_;  // Of tasks that are being entered or judged.
     std::deque<engine::Effect> effects_;
     std::map<TaskId, std::shared_ptr<Attempt>> attempts_;
     std::set<TaskId> held_;
     std::map<TaskId, Loop::Watch> timers_;  // A running task's timeout, or a waiting one's sleep.
     std::map<engine::MessageId, journal::MessageRecord> inbox_;
+    // Has every task that is running, with the messages that its prompt carries.
     std::map<TaskId, std::vector<engine::MessageId>> riding_with_prompt_;
     std::vector<std::shared_ptr<Attempt>> retired_;
     Loop::Watch burial_;
@@ -441,7 +535,10 @@ std::vector<engine::TaskState> saved_states(const journal::Snapshot& snapshot) {
     std::vector<engine::TaskState> states;
     states.reserve(snapshot.tasks.size());
     for (const journal::TaskRecord& task : snapshot.tasks) {
-        states.push_back({.status = task.status, .failure = task.failure});
+        states.push_back({.status = task.status,
+                          .failure = task.failure,
+                          .evidence = task.evidence,
+                          .reworks = task.reworks});
     }
     for (const journal::AttemptRecord& attempt : snapshot.attempts) {
         states[attempt.task].attempts = attempt.number;
@@ -450,13 +547,17 @@ std::vector<engine::TaskState> saved_states(const journal::Snapshot& snapshot) {
     return states;
 }
 
-void drive(Loop& loop, const loader::Session& session, journal::Journal& journal, ClaimedRun& run,
-           const Observer& observer) {
+std::optional<std::string> drive(Loop& loop, const loader::Session& session,
+                                 journal::Journal& journal, ClaimedRun& run,
+                                 const Observer& observer) {
     const journal::RunRecord& record = run.snapshot.run;
     allow_descriptors_for(run.assignments.rules);
     std::optional<Problem> trouble;
+    std::optional<std::string> afterwards;
     try {
-        Runner(loop, session, journal, run, observer).run();
+        Runner runner(loop, session, journal, run, observer);
+        runner.run();
+        afterwards = runner.error;
     } catch (...) {
         trouble = current_error().problem();
     }
@@ -472,6 +573,7 @@ void drive(Loop& loop, const loader::Session& session, journal::Journal& journal
             fmt::format("{} Then go on with `squads resume {}`.",
                         trouble->hint.empty() ? "Put that right." : trouble->hint, record.id));
     }
+    return afterwards;
 }
 
 }  // namespace squads::runner

@@ -1,16 +1,14 @@
 #include "runner/system_operations.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <squads/support/lines.hpp>
 #include <squads/support/text.hpp>
 
 #include "loader/places.hpp"
 #include "runner/backends.hpp"
+#include "runner/commands.hpp"
 #include "runner/prices.hpp"
-#include "runner/process.hpp"
 
 namespace squads::runner {
 namespace {
@@ -35,41 +33,6 @@ struct ModelName {
     std::string model;
     SQUADS_FIELDS(model)
 };
-
-ProcessResult run_process(const ProcessRequest& request) {
-    if (request.argv.empty()) {
-        throw invalid("usage", "process.run needs an argv");
-    }
-    Loop loop;
-    ProcessResult result;
-    const Descriptor output = request.output_file.empty()
-                                  ? Descriptor()
-                                  : open_file(request.output_file, O_WRONLY | O_CREAT | O_TRUNC);
-    Process process(
-        loop,
-        {request.argv, request.environment, request.directory,
-         fmt::format("command-{}/", ::gettid())},
-        [&](squads_stream from, std::string_view bytes) {
-            if (from == SQUADS_STDOUT && output) {
-                write_all(output, bytes, request.output_file);
-                return;
-            }
-            std::string& kept = from == SQUADS_STDOUT ? result.output : result.errors;
-            kept += bytes.substr(0, max_line_bytes - kept.size());
-        },
-        [&](const Process::Exit& exit) {
-            result.exit_status = exit.status;
-            result.errors += exit.fault;
-            loop.stop();
-        });
-    process.close_input();
-    const Loop::Watch timeout = loop.after(request.timeout_ms, [&] {
-        result.timed_out = true;
-        process.terminate();
-    });
-    loop.run();
-    return result;
-}
 
 Inventory take_inventory(const loader::Session& session, bool untried) {
     Inventory inventory{.skipped = session.registry().skipped()};

@@ -2,6 +2,7 @@
 #include <squads/backend.h>
 #include <squads/operations.h>
 #include <squads/services.h>
+#include <squads/workspace.h>
 
 #define SIZE(type, size) _Static_assert(sizeof(type) == (size), #type)
 #define FIELD(type, name, offset, ...)                                         \
@@ -58,3 +59,17 @@ FIELD(squads_backend_v1, feed, 16, int32_t (*)(squads_attempt*, int32_t, squads_
 FIELD(squads_backend_v1, send, 24, int32_t (*)(squads_attempt*, squads_bytes, out));
 FIELD(squads_backend_v1, finish, 32, int32_t (*)(squads_attempt*, int32_t, out));
 FIELD(squads_backend_v1, release, 40, void (*)(squads_attempt*));
+
+typedef int32_t (*turn_function)(squads_workspace*, const squads_host*, squads_bytes,
+                                 const squads_sink*);
+
+SIZE(squads_workspace_v1, 56);
+FIELD(squads_workspace_v1, describe, 0, describe_function);
+FIELD(squads_workspace_v1, arrange, 8,
+      int32_t (*)(const squads_host*, squads_bytes, const squads_sink*));
+FIELD(squads_workspace_v1, open, 16,
+      int32_t (*)(squads_bytes, const squads_sink*, squads_workspace**));
+FIELD(squads_workspace_v1, enter, 24, turn_function);
+FIELD(squads_workspace_v1, snapshot, 32, turn_function);
+FIELD(squads_workspace_v1, finish, 40, turn_function);
+FIELD(squads_workspace_v1, release, 48, void (*)(squads_workspace*));

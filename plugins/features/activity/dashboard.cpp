@@ -1,5 +1,7 @@
 #include "dashboard.hpp"
 
+#include "executions.hpp"
+
 #include <fmt/format.h>
 
 #include <span>
@@ -175,6 +177,9 @@ Reply dashboard(const Host& host, const ViewRequest& request) {
 }
 
 Reply results(const Host& host, const ViewRequest& request) {
+    if (request.by == "backend" || request.by == "model") {
+        return compare_backends(host, request);
+    }
     const Survey survey(host, {request.squad, 0, std::max(request.days, 1)});
     const auto executions = host.get<std::vector<Execution>>(
         "executions.all", ExecutionFilter{.since = days_ago(request.days)});

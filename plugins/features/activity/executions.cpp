@@ -95,7 +95,66 @@ struct Stats {
     std::int64_t timed = 0;
 };
 
+// Of checked tasks. The time and the cost include rework.
+struct Scorecard {
+    std::string backend;
+    std::string model;
+    int checked = 0;
+    int passed = 0;
+    int reworks = 0;
+    double pass_rate = 0;
+    double reworks_per_task = 0;
+    std::int64_t duration_ms_per_task = 0;
+    double cost_usd_per_task = 0;
+    SQUADS_FIELDS(backend, model, checked, passed, reworks, pass_rate, reworks_per_task,
+                  duration_ms_per_task, cost_usd_per_task)
+
+    void add(const Execution& execution) {
+        ++checked;
+        passed += execution.checked == CheckResult::Passed ? 1 : 0;
+        reworks += execution.reworks;
+        pass_rate = static_cast<double>(passed) / checked;
+        reworks_per_task = static_cast<double>(reworks) / checked;
+        duration_ms_per_task = (duration_ms += execution.duration_ms.value_or(0)) / checked;
+        cost_usd_per_task = to_usd((cost += to_micros(execution.cost_usd.value_or(0))) / checked);
+    }
+
+    std::int64_t duration_ms = 0;
+    Micros cost = 0;
+};
+
 }  // namespace
+
+Reply compare_backends(const Host& host, const ViewRequest& request) {
+    std::map<std::pair<std::string, std::string>, Scorecard> records;
+    for (const Execution& execution :
+         find_executions(host, {.squad = request.squad, .since = days_ago(request.days)})) {
+        if (execution.checked != CheckResult::Unchecked) {
+            const std::string model = request.by == "model" ? execution.model : "";
+            records.try_emplace({execution.backend, model}, Scorecard{execution.backend, model})
+                .first->second.add(execution);
+        }
+    }
+    Reply reply{.data = {{"days", request.days}, {"backends", Json::array()}},
+                .view = {view::heading("Checked tasks of the last " +
+                                       format_count(static_cast<size_t>(request.days), "day")),
+                         view::table({request.by, "tasks", "passed", "reworks each", "time each",
+                                      "cost each"},
+                                     {})}};
+    for (const auto& [key, record] : records) {
+        reply.data["backends"].push_back(record);
+        reply.view[1].rows.push_back(
+            {std::string(trim(record.backend + " " + record.model)), std::to_string(record.checked),
+             fmt::format("{:.0f}%", 100 * record.pass_rate),
+             fmt::format("{:.1f}", record.reworks_per_task),
+             format_duration(record.duration_ms_per_task), format_usd(record.cost_usd_per_task)});
+    }
+    if (records.empty()) {
+        reply.view[1] = view::text(
+            "There are none. A task is checked if it has a `check`, or edits in a worktree.");
+    }
+    return reply;
+}
 
 Reply all_executions(const Host& host, const ExecutionFilter& filter) {
     return {.data = find_executions(host, filter)};

@@ -13,6 +13,7 @@ Reply all_executions(const Host& host, const ExecutionFilter& filter);
 Reply list_executions(const Host& host, const Json& request);
 Reply show_execution(const Host& host, const ExecutionFilter& filter);
 Reply execution_stats(const Host& host, const ExecutionFilter& filter);
+Reply compare_backends(const Host& host, const ViewRequest& request);
 Reply history(const Host& host, const ViewRequest& request);
 
 }  // namespace squads::activity

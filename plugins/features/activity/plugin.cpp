@@ -57,7 +57,13 @@ void declare_views(Plugin& plugin) {
                       group,
                       "Show what each squad has done toward its goals",
                       "squads results engineering -d 30",
-                      {squad_argument(false), days(), verbose("With each goal and its metrics")}},
+                      {squad_argument(false),
+                       days(),
+                       verbose("With each goal and its metrics"),
+                       {.name = "by",
+                        .flags = "--by",
+                        .help = "With backend or model: how each has done on checked tasks",
+                        .choices = {"squad", "backend", "model"}}}},
                      results);
     plugin.operation({"activity.brief"}, brief);
     plugin.operation({"commits.recent"}, recent_commits);

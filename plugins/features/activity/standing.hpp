@@ -15,7 +15,8 @@ struct ViewRequest {
     bool verbose = false;
     bool ceo = false;
     bool full = false;
-    SQUADS_FIELDS(squad, topic, days, verbose, ceo, full)
+    std::string by;
+    SQUADS_FIELDS(squad, topic, days, verbose, ceo, full, by)
 };
 
 struct Standing : SquadSummary {

@@ -1,4 +1,5 @@
-add_library(squads-recipe-format STATIC recipe.cpp placeholders.cpp writer.cpp)
+add_library(squads-recipe-format STATIC recipe.cpp placeholders.cpp verdict.cpp writer.cpp)
+squads_embed(squads-recipe-format verdict.md)
 target_include_directories(squads-recipe-format PUBLIC .)
 target_link_libraries(squads-recipe-format PUBLIC squads-documents PRIVATE yaml-cpp)
 squads_compile_as_one(squads-recipe-format)

@@ -33,20 +33,23 @@ Loaded load(const Host& host, const std::string& target) {
     return {std::move(file), std::move(recipe)};
 }
 
-Plan plan_of(const Host& host, const Loaded& loaded) {
+Plan plan_of(const Host& host, const Loaded& loaded,
+             const std::optional<std::string>& given_check = {}) {
     const auto& [file, recipe] = loaded;
     const Config config = load_config(host.places());
-    const std::string check = check_command(config, host.places().workspace);
+    const std::string check = given_check.value_or(check_command(config, host.places().workspace));
     return {
         .target = recipe.name,
         .source = file.source == "built-in" ? "built-in recipe" : recipe.document().path().string(),
         .tasks = compile_steps(recipe, check),
         .defaults = {.backends = recipe.backends.empty() ? config.backends : recipe.backends,
                      .model = usual_model,
-                     .timeout_ms = usual_timeout_ms},
+                     .timeout_ms = usual_timeout_ms,
+                     .workspace = recipe.workspace},
         .briefing = cut_prompt(briefing, {}),
         .budget_micros = recipe.budget,
-        .check_command = check};
+        .check_command = check,
+        .fix_check = recipe.fix_check.value_or(false)};
 }
 
 std::string limits_of(const PlanTask& task, const Plan& plan) {
@@ -63,6 +66,9 @@ std::string limits_of(const PlanTask& task, const Plan& plan) {
             parts.push_back("up to " +
                             format_usd(to_usd(task.cap_micros.value_or(plan.defaults.cap_micros))));
         }
+    }
+    if (!task.check.empty()) {
+        parts.push_back("check: " + task.check);
     }
     const std::int64_t timeout = task.timeout_ms.value_or(plan.defaults.timeout_ms);
     parts.push_back(timeout == 0 ? "no timeout" : format_duration(timeout));
@@ -116,7 +122,7 @@ Reply plan_recipe(const Host& host, const catalog::PlanRequest& request) {
             "usage",
             fmt::format("--lead and --agent are for squads, and '{}' is a recipe", request.target));
     }
-    Plan plan = plan_of(host, load(host, request.target));
+    Plan plan = plan_of(host, load(host, request.target), request.check);
     plan.task = request.task;
     return {.data = plan};
 }

@@ -2,6 +2,7 @@
 
 #include "authoring.hpp"
 #include "operations.hpp"
+#include "verdict.hpp"
 
 namespace squads::recipes {
 namespace {
@@ -21,6 +22,7 @@ void declare(Plugin& plugin) {
     plugin.operation({.name = "recipes.list", .topic = catalog::list_topic}, list_recipes);
     plugin.operation({.name = "recipes.find", .topic = catalog::find_topic}, find_recipe);
     plugin.operation({.name = "recipes.plan"}, plan_recipe);
+    plugin.operation({.name = "recipes.judge"}, judge_review);
     plugin.operation({.name = "recipes.show"}, show_recipe);
     plugin.operation({.name = "recipes.validate"}, validate_recipe);
     plugin.operation({.name = "recipes.new",

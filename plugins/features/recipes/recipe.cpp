@@ -2,19 +2,23 @@
 
 #include <fmt/format.h>
 
+#include <squads/support/config.hpp>
 #include <squads/support/graph.hpp>
 #include <unordered_set>
 
 #include "placeholders.hpp"
+#include "verdict.hpp"
 
 namespace squads::recipes {
 namespace {
 
-constexpr std::string_view recipe_keys[] = {"name",   "description", "headline",     "extends",
-                                            "agents", "backend",     "maxBudgetUsd", "$schema"};
+constexpr std::string_view recipe_keys[] = {"name",     "description", "headline",     "extends",
+                                            "agents",   "backend",     "maxBudgetUsd", "workspace",
+                                            "fixCheck", "$schema"};
 constexpr std::string_view step_keys[] = {
-    "name",       "description",  "prompt",  "run",      "dependsOn",   "model",  "maxBudgetUsd",
-    "timeoutSec", "allowedTools", "backend", "provider", "permissions", "retries"};
+    "name",         "description", "prompt",       "run",     "dependsOn", "model",
+    "maxBudgetUsd", "timeoutSec",  "allowedTools", "backend", "provider",  "permissions",
+    "retries",      "workspace",   "check",        "rework",  "reviews"};
 
 std::string optional_text(const Field& field) {
     return field ? field.text() : "";
@@ -58,24 +62,41 @@ Step read_step(const Field& item, size_t position) {
     task.role = optional_text(field["description"]);
     task.depends_on = field["dependsOn"].texts();
     if (const Field timeout = field["timeoutSec"]) {
-        constexpr double year = 365 * 24 * 3600;
-        const double seconds = timeout.number(0, year);
-        // A very short timeout must not be rounded to 0, which is no limit.
-        task.timeout_ms = std::max<std::int64_t>(std::llround(1000 * seconds), seconds > 0 ? 1 : 0);
+        task.timeout_ms = timeout.seconds_as_ms();
     }
     if (const Field retries = field["retries"]) {
         task.retries = retries.whole_number(0, 1000);
     }
+    if (const Field rework = field["rework"]) {
+        task.rework = rework.whole_number(0, 100);
+    }
+    task.workspace = fold_case(trim(optional_text(field["workspace"])));
+    task.check = field["check"] ? read_check(field["check"]) : "";
     if (const Field command = field["run"]) {
         refuse_agent_settings(field);
         task.command = command.nonblank_text();
-        return {std::move(task), "", field};
+        return {std::move(task), "", field, field["reviews"].texts()};
     }
     if (!field["prompt"]) {
         field.refuse("missing_key", "it needs a 'prompt', or a command to 'run'");
     }
     read_agent_settings(field, task);
-    return {std::move(task), field["prompt"].nonblank_text(), field};
+    return {std::move(task), field["prompt"].nonblank_text(), field, field["reviews"].texts()};
+}
+
+void check_reviews(const Recipe& recipe, const TaskGraph& graph) {
+    for (size_t position = 0; position < recipe.steps.size(); ++position) {
+        const Step& step = recipe.steps[position];
+        for (const std::string& name : step.reviews) {
+            const std::optional<size_t> reviewed = graph.find(name);
+            if (!reviewed || !graph.is_ancestor(*reviewed, position)) {
+                step.source["reviews"].refuse(
+                    "bad_value",
+                    fmt::format("it reviews '{}', which is no step that it depends on", name),
+                    reviewed ? fmt::format("Add '{}' to its dependsOn.", name) : "");
+            }
+        }
+    }
 }
 
 }  // namespace
@@ -91,6 +112,10 @@ Recipe read_recipe(Document document) {
     recipe.backends = root["backend"].texts();
     if (const Field budget = root["maxBudgetUsd"]) {
         recipe.budget = budget.dollars();
+    }
+    recipe.workspace = fold_case(trim(optional_text(root["workspace"])));
+    if (const Field fix = root["fixCheck"]) {
+        recipe.fix_check = fix.yes_or_no();
     }
     if (!root["agents"] && !recipe.extends.empty()) {
         return recipe;
@@ -133,6 +158,8 @@ Recipe extend(Recipe parent, Recipe child) {
     inherit(child.headline, parent.headline);
     inherit(child.backends, parent.backends);
     inherit(child.budget, parent.budget);
+    inherit(child.workspace, parent.workspace);
+    inherit(child.fix_check, parent.fix_check);
     child.documents.insert(child.documents.end(), parent.documents.begin(), parent.documents.end());
     return child;
 }
@@ -153,9 +180,20 @@ std::vector<PlanTask> compile_steps(const Recipe& recipe, const std::string& che
             step.source[task.command.empty() ? "prompt" : "run"].refuse(
                 error.problem().code, error.what(), error.problem().hint);
         }
+        try {
+            refuse_placeholders_in_command(task.check, vocabulary);
+        } catch (const Error& error) {
+            step.source["check"].refuse(error.problem().code, error.what());
+        }
+        if (!step.reviews.empty()) {
+            task.judges.push_back({"recipes.judge", VerdictRequest{task.name, step.reviews}});
+        }
+        if (!step.reviews.empty() && task.command.empty()) {
+            task.prompt.push_back({.text = "\n" + ask_for_verdict(step.reviews)});
+        }
     }
     try {
-        [[maybe_unused]] const TaskGraph checked(tasks);
+        check_reviews(recipe, TaskGraph(tasks));
     } catch (const TaskError& error) {
         constexpr std::string_view key_of_part[] = {"name", "dependsOn", "prompt"};
         recipe.steps[error.task].source.about("")[key_of_part[static_cast<int>(error.part)]].refuse(

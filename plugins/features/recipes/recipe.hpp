@@ -10,6 +10,7 @@ struct Step {
     PlanTask task;  // All but its prompt, which is still text with placeholders.
     std::string prompt;
     Field source;  // For pointing at it in an error.
+    Row reviews;
 };
 
 struct Recipe {
@@ -19,6 +20,8 @@ struct Recipe {
     std::string extends;
     std::vector<std::string> backends;
     std::optional<Micros> budget;
+    std::string workspace;
+    std::optional<bool> fix_check;
     std::vector<Step> steps;
     std::vector<std::shared_ptr<const Document>> documents;  // Its own, then those it extends.
 

@@ -15,6 +15,7 @@ agents:
     dependsOn: [planner]
     maxBudgetUsd: 3
     timeoutSec: 1800
+    check: project
     prompt: |
       Make this change: {{task}}
 

@@ -32,6 +32,8 @@ Entries entries_of(const Recipe& recipe) {
     entries.add("headline", recipe.headline);
     entries.add("backend", recipe.backends);
     entries.add_scaled("maxBudgetUsd", recipe.budget, to_micros(1));
+    entries.add("workspace", recipe.workspace);
+    entries.add("fixCheck", recipe.fix_check);
     return entries;
 }
 
@@ -48,6 +50,10 @@ Entries entries_of(const Step& step) {
     entries.add_scaled("maxBudgetUsd", task.cap_micros, to_micros(1));
     entries.add_scaled("timeoutSec", task.timeout_ms, 1000);
     entries.add("retries", task.retries);
+    entries.add("workspace", task.workspace);
+    entries.add("check", task.check);
+    entries.add("reviews", step.reviews);
+    entries.add("rework", task.rework);
     entries.add("run", task.command);
     entries.add("prompt", step.prompt);
     return entries;
@@ -91,7 +97,9 @@ void emit(YAML::Emitter& yaml, const Json& value, bool in_list = false) {
                !in_list && suits_a_block(text)) {
         yaml << YAML::Literal << text.substr(0, text.size() - 1);
     } else {
-        yaml << (is_plain_name(text) ? YAML::Auto : YAML::DoubleQuoted) << text;
+        const bool looks_like_a_switch = value == "true" || value == "false";
+        yaml << (is_plain_name(text) && !looks_like_a_switch ? YAML::Auto : YAML::DoubleQuoted)
+             << text;
     }
 }
 

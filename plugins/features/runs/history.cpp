@@ -159,6 +159,10 @@ Reply run_ids(const Host& host, const Nothing&) {
     return {.data = ids};
 }
 
+Reply find_report(const Host& host, const RunReference& request) {
+    return host.call("journal.run", {{"id", find_journalled_run(host, request.run)}});
+}
+
 Reply show_run(const Host& host, const RunReference& request) {
     const auto [report, archived] = find_run(host, request.run);
     if (!archived) {

@@ -25,6 +25,7 @@ std::string find_journalled_run(const Host& host, const std::string& reference);
 
 Reply list_runs(const Host& host, const ListRequest& request);
 Reply run_ids(const Host& host, const Nothing&);
+Reply find_report(const Host& host, const RunReference& request);
 Reply show_run(const Host& host, const RunReference& request);
 Reply logs(const Host& host, const RunReference& request);
 Reply attach(const Host& host, const RunReference& request);

@@ -39,6 +39,9 @@ std::vector<Argument> with_settings(std::vector<Argument> arguments) {
           .value_name = "N",
           .help = "Tasks at once (usually 4; 0 is no limit); of a squad, runs all agents",
           .bare_value = 4},
+         {"land", "--land", Flag, "",
+          "Work in worktrees, and land the result if every task completes"},
+         {"squash", "--squash", Flag, "", "Land it as one commit"},
          {"detach", "--detach", Flag, "", "Run in the background, and print the id"}});
     return arguments;
 }
@@ -57,10 +60,23 @@ void declare_starting(Plugin& plugin) {
          {"verbose", "-v,--verbose", Flag, "",
           "Show the plan first; in a dry run, all that agents are given"},
          {"echo", "--echo", Flag, "", "Answer each prompt with itself; run: steps still run"}});
-    arguments.insert(arguments.end(),
-                     {{"watch", "--watch", Flag, "", "Run again whenever files change"},
-                      {"foreground", "-e,-f,--execute,--foreground", Flag, "",
-                       "Run now, in this terminal (the default)"}});
+    arguments.insert(
+        arguments.end(),
+        {{"worktree", "--worktree", Flag, "",
+          "Give each task a git worktree, and merge only checked work"},
+         {"noWorktree", "--no-worktree", Flag, "", "Edit in place, even if tasks run at once"},
+         {"check", "--check", Text, "COMMAND", "Use this as the project's check"},
+         {"noCheck", "--no-check", Flag, "", "Run no check"},
+         {"fixCheck", "--fix-check", Flag, "",
+          "Begin though the check fails: the run is to mend it"},
+         {.name = "race",
+          .flags = "--race",
+          .value_name = "A,B",
+          .help = "Give each editing task to these backends; the first to pass wins",
+          .completion = "setup.backend_names"},
+         {"watch", "--watch", Flag, "", "Run again whenever files change"},
+         {"foreground", "-e,-f,--execute,--foreground", Flag, "",
+          "Run now, in this terminal (the default)"}});
     plugin.operation({"runs.start", "", "run", group, "Run a squad, an agent or a recipe",
                       R"(squads run feature "add a --verbose flag" --budget 5)", arguments},
                      start_run);
@@ -135,6 +151,7 @@ void declare_history(Plugin& plugin) {
                       {run_argument(true)}},
                      cancel);
     plugin.operation({"runs.ids"}, run_ids);
+    plugin.operation({"runs.find"}, find_report);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <squads/support/text.hpp>
 
 #include "history.hpp"
+#include "race.hpp"
 #include "watch.hpp"
 
 namespace squads::runs {
@@ -36,6 +37,12 @@ RunSettings settings_of(const RunRequest& request) {
     if (request.deadline) {
         settings.deadline = now_ms() + milliseconds(*request.deadline);
     }
+    if (request.squash && !request.land) {
+        throw invalid("usage", "--squash says how to land, so it needs --land");
+    }
+    if (request.land) {
+        settings.on_success = Call{"edits.land", {{"squash", request.squash}}};
+    }
     return settings;
 }
 
@@ -60,6 +67,32 @@ Json plan_for(const Host& host, catalog::PlanRequest request) {
     const auto match = host.get<catalog::Match>("catalog.resolve", catalog::Lookup{request.target});
     request.target = match.target;
     return host.call(match.plan, request).data;
+}
+
+void change_checking(Json& document, const RunRequest& request) {
+    const bool isolated = request.worktree || request.land || request.race;
+    if (!isolated && !request.no_worktree && !request.no_check && !request.fix_check) {
+        return;
+    }
+    if (isolated && request.no_worktree) {
+        throw invalid("usage", "--no-worktree cannot go with --worktree, --land or --race");
+    }
+    if (request.race && (request.backend || request.echo || request.no_check)) {
+        throw invalid("usage", "--race cannot go with --backend, --echo or --no-check");
+    }
+    auto plan = document.get<Plan>();
+    plan.fix_check |= request.fix_check;
+    if (isolated || request.no_worktree) {
+        plan.defaults.workspace = isolated ? "worktree" : "shared";
+    }
+    for (PlanTask& task : plan.tasks) {
+        task.workspace = request.no_worktree ? "" : task.workspace;
+        task.check = request.no_check ? no_check : task.check;
+    }
+    if (request.race) {
+        add_races(plan, *request.race);
+    }
+    document = plan;
 }
 
 Json engine_request(Json plan, const RunRequest& request) {
@@ -100,6 +133,18 @@ void add_outline(View& shown, const PlanPreview& preview) {
     std::string limits =
         fmt::format("\nCheck command: {}\n",
                     preview.check_command.empty() ? "none was found" : preview.check_command);
+    std::map<std::string, Row> judged;
+    for (const TaskPreview& task : preview.tasks) {
+        if (task.workspace != "shared") {
+            judged["In a " + task.workspace].push_back(task.task);
+        }
+        for (const std::string& check : task.checks) {
+            judged[fmt::format("Checked by `{}`", check)].push_back(task.task);
+        }
+    }
+    for (const auto& [how, tasks] : judged) {
+        limits += fmt::format("{}: {}\n", how, clip(fmt::to_string(fmt::join(tasks, ", ")), 300));
+    }
     for (const SharedCap& cap : preview.shared_caps) {
         limits +=
             fmt::format("Budget for {}: {} {}\n", cap.account.empty() ? "all runs" : cap.account,
@@ -133,10 +178,13 @@ Reply start_run(const Host& host, const RunRequest& request) {
     if (request.watch && (request.detach || request.dry_run)) {
         throw invalid("usage", "--watch cannot go with --detach or --dry-run");
     }
-    const Json start =
-        engine_request(plan_for(host, {request.target, task_of(request), request.agent,
-                                       request.lead, request.parallel.has_value()}),
-                       request);
+    if (request.check && (request.no_check || trim(*request.check).empty())) {
+        throw invalid("usage", "give --check a command, or else give --no-check");
+    }
+    Json plan = plan_for(host, {request.target, task_of(request), request.agent, request.lead,
+                                request.parallel.has_value(), request.check});
+    change_checking(plan, request);
+    const Json start = engine_request(std::move(plan), request);
     if (request.dry_run) {
         const auto preview = host.get<PlanPreview>("engine.preview", start);
         Reply reply{.data = preview, .view = prompts_of(preview, request.verbose)};

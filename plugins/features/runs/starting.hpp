@@ -26,8 +26,17 @@ struct RunRequest {
     bool dry_run = false;
     bool detach = false;
     bool watch = false;
+    bool worktree = false;
+    bool no_worktree = false;
+    bool land = false;
+    bool squash = false;
+    bool no_check = false;
+    bool fix_check = false;
+    std::optional<std::string> check;
+    std::optional<std::string> race;
     SQUADS_FIELDS(target, task, task_file, run, backend, model, budget, timeout, deadline, retry,
-                  parallel, agent, lead, verbose, echo, dry_run, detach, watch)
+                  parallel, agent, lead, verbose, echo, dry_run, detach, watch, worktree,
+                  no_worktree, land, squash, no_check, fix_check, check, race)
 };
 
 Reply start_run(const Host& host, const RunRequest& request);

@@ -15,21 +15,23 @@ SQUADS_PLUGIN(plugin, "setup", "feature", SQUADS_VERSION, "Checks and sets up th
     plugin.operation({"setup.backends", "", "backends", "Set-up",
                       "Show the assistants, what each can do and who uses it", "squads backends"},
                      list_backends);
-    plugin.operation(
-        {"setup.set",
-         "",
-         "config set",
-         "Set-up",
-         "Change the backend of a squad or of all, or the check command",
-         "squads config set backend claude,codex --squad engineering",
-         {{.name = "key", .help = "What to set", .required = true, .choices = {"backend", "check"}},
-          {.name = "value",
-           .help = "For backend, one name or several to fall back on",
-           .required = true,
-           .completion = "setup.backend_names"},
-          squad_option("In this squad's SQUAD.md, not in .squad/config.yaml"),
-          {"user", "--user", ArgumentType::Flag, "", "In ~/.squad/config.yaml"}}},
-        set_config);
+    plugin.operation({"setup.set",
+                      "",
+                      "config set",
+                      "Set-up",
+                      "Change the backend, the check command, or how worktrees are set up",
+                      "squads config set backend claude,codex --squad engineering",
+                      {{.name = "key",
+                        .help = "What to set",
+                        .required = true,
+                        .choices = {"backend", "check", "setup", "copy", "workspace"}},
+                       {.name = "value",
+                        .help = "For backend and copy, one or several with commas between",
+                        .required = true,
+                        .completion = "setup.backend_names"},
+                       squad_option("In this squad's SQUAD.md, not in .squad/config.yaml"),
+                       {"user", "--user", ArgumentType::Flag, "", "In ~/.squad/config.yaml"}}},
+                     set_config);
     plugin.operation({"setup.backend_names"}, backend_names);
     plugin.operation({"setup.to_trust", trust_topic}, config_to_trust);
 }

@@ -4,6 +4,7 @@
 
 #include <squads/inventory.hpp>
 #include <squads/support/config.hpp>
+#include <squads/support/document.hpp>
 #include <squads/support/locked_file.hpp>
 #include <squads/support/yaml_edit.hpp>
 
@@ -39,20 +40,37 @@ std::string backend_value(const Host& host, const std::string& typed) {
     return names.size() == 1 ? names[0] : fmt::format("[{}]", fmt::join(names, ", "));
 }
 
+std::string list_value(const std::string& typed) {
+    Row items;
+    for (const std::string_view item : split(typed, ',')) {
+        if (!trim(item).empty()) {
+            items.push_back(to_text(trim(item)));
+        }
+    }
+    return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
 }  // namespace
 
 Reply set_config(const Host& host, const SettingRequest& request) {
     if (!request.squad.empty() && (request.user || request.key != "backend")) {
         throw invalid("usage", "--squad sets only a squad's backend, in its SQUAD.md");
     }
-    const std::string value =
-        request.key == "backend" ? backend_value(host, request.value) : to_text(request.value);
+    const std::string value = request.key == "backend" ? backend_value(host, request.value)
+                              : request.key == "copy"  ? list_value(request.value)
+                                                       : to_text(request.value);
     fs::path path =
         (request.user ? host.places().user : host.places().project / ".squad") / "config.yaml";
     if (request.squad.empty()) {
         LockedFile file(path, max_input_bytes);
         file.assign(with_key_set(path, file.text(), request.key, value));
+        check_config(Document(path, file.text(), Document::Syntax::Yaml));
         file.commit();
+        if (const auto item = request.key == "setup" && !request.user
+                                  ? project_setup_command(host.places())
+                                  : std::nullopt) {
+            Trust(host.places()).grant(*item);
+        }
     } else {
         path = host.get<std::string>(
             "squads.set", {{"squad", request.squad}, {"key", request.key}, {"value", value}});
@@ -63,8 +81,13 @@ Reply set_config(const Host& host, const SettingRequest& request) {
 }
 
 Reply config_to_trust(const Host& host, const Nothing&) {
-    const std::optional<TrustItem> item = project_setup(host.places());
-    return {.data = item ? std::vector{*item} : std::vector<TrustItem>()};
+    std::vector<TrustItem> items;
+    for (const auto& item : {project_setup(host.places()), project_setup_command(host.places())}) {
+        if (item) {
+            items.push_back(*item);
+        }
+    }
+    return {.data = items};
 }
 
 }  // namespace squads::setup

@@ -1,5 +1,7 @@
 #include "agent.hpp"
 
+#include <squads/support/config.hpp>
+
 #include <fmt/format.h>
 
 namespace squads::roster {
@@ -144,10 +146,17 @@ void read_settings(const Field& settings, const Row& tools_in_body, Agent& agent
     agent.budget.read(settings.any({"maxBudgetUsd"}), agent.path, agent.doubts);
     agent.budget.read(settings.any({"budget"}), agent.path, agent.doubts);
     if (const Field timeout = settings.any({"timeout", "timeoutSec"})) {
-        agent.timeout_ms = std::llround(1000 * timeout.number(0, 365 * 24 * 3600));
+        agent.timeout_ms = timeout.seconds_as_ms();
     }
     if (const Field retries = settings.any({"retries", "maxRetries"})) {
         agent.retries = retries.whole_number(0, 1000);
+    }
+    agent.workspace = fold_case(loose_text(settings.any({"workspace"})));
+    if (const Field check = settings.any({"check"})) {
+        agent.check = read_check(check);
+    }
+    if (const Field rework = settings.any({"rework"})) {
+        agent.rework = rework.whole_number(0, 100);
     }
     if (const Field tokens = settings.any({"maxContextTokens"})) {
         constexpr size_t bytes_in_a_token = 4;

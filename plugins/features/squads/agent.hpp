@@ -22,6 +22,9 @@ struct Agent {
     Budget budget;
     std::optional<std::int64_t> timeout_ms;
     std::optional<int> retries;
+    std::string workspace;
+    std::string check;
+    std::optional<int> rework;
     std::optional<size_t> max_context_bytes;
     bool disabled = false;
 

@@ -203,6 +203,7 @@ Squad read_squad(const Page& page) {
                 .repo = loose_text(settings.any({"repo"})),
                 .stack = loose_text(settings.any({"stack"})),
                 .lead = loose_text(settings.any({"lead"})),
+                .workspace = fold_case(loose_text(settings.any({"workspace"}))),
                 .paths = loose_list(settings.any({"paths"}))};
     read_body(page, squad);
     constexpr size_t most_members = 1000;

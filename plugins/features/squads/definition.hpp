@@ -23,6 +23,7 @@ struct Squad {
     std::string stack;
     std::string effort;
     std::string lead;
+    std::string workspace;
     Row paths;
     Row backends;
     std::map<std::string, std::string> models;  // default, expensive and cheap.

@@ -199,7 +199,7 @@ std::string loose_text(const Field& field) {
     if (field && field.json().is_array()) {
         return fmt::to_string(fmt::join(loose_list(field), ", "));
     }
-    return field && field.json().is_string() ? std::string(trim(field.text())) : "";
+    return field.is_text() ? std::string(trim(field.text())) : "";
 }
 
 Row loose_list(const Field& field) {

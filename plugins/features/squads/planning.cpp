@@ -91,10 +91,12 @@ public:
                      host_.places().current),
                  .task = request_.task,
                  .defaults = {project_.backends_of(squad_), "sonnet",
-                              config.agent_budget.value_or(usual_agent_cap), usual_timeout_ms},
+                              config.agent_budget.value_or(usual_agent_cap), usual_timeout_ms,
+                              squad_.workspace},
                  .briefing = standing_instructions(),
                  .budget_micros = squad_.budget.per_run,
-                 .check_command = check_command(config, host_.places().workspace)};
+                 .check_command =
+                     request_.check.value_or(check_command(config, host_.places().workspace))};
         doubts_.insert(squad_.doubts.begin(), squad_.doubts.end());
         add_tasks();
         std::ranges::for_each(doubts_, [&](const std::string& doubt) { host_.warn(doubt); });
@@ -286,6 +288,9 @@ private:
             .environment = {{"SQUADS_SQUAD", squad_.name},
                             {"SQUADS_TASK_TYPE", task_type(agent)},
                             {"SQUADS_TRIGGER", "manual"}},
+            .workspace = agent.workspace,
+            .check = agent.check,
+            .rework = agent.rework,
             .on_finish = Call{"memory.absorb",
                               memory::AbsorbRequest{project_.root(), squad_.name, agent.name}}};
         std::ranges::copy(rules_for(squad_.tools), std::back_inserter(task.allowed_tools));

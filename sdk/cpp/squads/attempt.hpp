@@ -192,16 +192,26 @@ enum class FailureKind {
     Interrupted,
     Dependency,
     Missing,  // Its program could not be started.
-    Steered   // The host stopped it, to start it again with a message.
+    Steered,  // The host stopped it, to start it again with a message.
+    Check,
+    Conflict,  // Its work does not go together with another task's.
+    Review,
+    Outrun,    // Another backend won the race.
+    Workspace  // Its folder could not be made ready, or its work could not be judged.
 };
 SQUADS_ENUM(FailureKind, "error", "auth", "rate_limit", "quota", "outage", "model",
             "context_too_long", "refusal", "empty_answer", "crash", "conversation_lost", "timeout",
             "task_budget", "budget", "period_budget", "cancelled", "interrupted", "dependency",
-            "missing_assistant", "steered")
+            "missing_assistant", "steered", "check", "conflict", "review", "outrun", "workspace")
 
 inline bool is_cap(FailureKind kind) {
     return kind == FailureKind::TaskCap || kind == FailureKind::RunCap ||
            kind == FailureKind::SharedCap;
+}
+
+inline bool is_rejection(FailureKind kind) {
+    return kind == FailureKind::Check || kind == FailureKind::Conflict ||
+           kind == FailureKind::Review;
 }
 
 struct Failure {
@@ -210,7 +220,8 @@ struct Failure {
     std::string message;
     std::string hint;
     std::optional<std::int64_t> resets_at;  // Of a quota, in milliseconds since 1970.
-    SQUADS_SPARSE_FIELDS(kind, message, hint, resets_at)
+    std::string evidence;                   // Of a rejection: what the agent has to be told.
+    SQUADS_SPARSE_FIELDS(kind, message, hint, resets_at, evidence)
     bool operator==(const Failure&) const = default;
 };
 

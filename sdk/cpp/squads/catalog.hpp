@@ -23,7 +23,8 @@ struct PlanRequest {
     std::string agent;  // These three are `run`'s flags.
     bool lead = false;
     bool parallel = false;
-    SQUADS_FIELDS(target, task, agent, lead, parallel)
+    std::optional<std::string> check;  // In place of the project's.
+    SQUADS_FIELDS(target, task, agent, lead, parallel, check)
 };
 
 // The flags of `list`; with none, it lists all.

@@ -46,7 +46,8 @@ struct ProcessRequest {
     std::int64_t timeout_ms = 10'000;
     std::map<std::string, std::optional<std::string>> environment;  // Null removes a variable.
     std::filesystem::path output_file;  // Takes its stdout, byte for byte, in place of the reply.
-    SQUADS_FIELDS(argv, directory, timeout_ms, environment, output_file)
+    std::filesystem::path input_file;   // Its stdin, which is read before anything is written.
+    SQUADS_FIELDS(argv, directory, timeout_ms, environment, output_file, input_file)
 };
 
 struct ProcessResult {

@@ -23,7 +23,7 @@
         return std::tie(__VA_ARGS__);                        \
     }
 
-// The same, but empty strings, lists and optionals are left out when writing.
+// The same, but empty strings, lists and optionals, and false, are left out when writing.
 #define SQUADS_SPARSE_FIELDS(...)        \
     static constexpr bool sparse = true; \
     SQUADS_FIELDS(__VA_ARGS__)
@@ -100,6 +100,8 @@ bool is_blank(const T& value) {
         return !value.has_value();
     } else if constexpr (requires { value.empty(); }) {
         return value.empty();
+    } else if constexpr (std::is_same_v<T, bool>) {
+        return !value;
     } else {
         return false;
     }

@@ -56,6 +56,17 @@ struct Equipment {
     SQUADS_SPARSE_FIELDS(effort, mcp_files, mcp_servers, subagents)
 };
 
+// Two values of a task's `check` that are no commands.
+inline constexpr const char* project_check = "project";
+inline constexpr const char* no_check = "none";
+
+// What a workspace plugin has decided for a task.
+struct Placement {
+    std::string kind;
+    std::vector<std::string> checks;  // All have to pass.
+    SQUADS_FIELDS(kind, checks)
+};
+
 struct PlanTask {
     std::string name;  // Unique in the plan, and the name of its artifact.
     std::string role;
@@ -72,11 +83,22 @@ struct PlanTask {
     std::string account;  // "SQUAD/AGENT", if its spend counts against theirs.
     std::optional<Equipment> equipment;
     std::map<std::string, std::string> environment;
-    // Called with "artifact", its path, once an assistant has finished it. It may be called twice.
+    std::string workspace;      // A kind that a workspace plugin offers, such as "worktree".
+    std::string check;          // If empty, the workspace decides.
+    std::optional<int> rework;  // How often rejected work may go back.
+    // Called with "artifact" and "directory" before the workspace's own judgement. The data of
+    // each is a Judgement.
+    std::vector<Call> judges;
+    // Called with "artifact", its path, once an assistant's work is accepted. It may be called
+    // twice.
     std::optional<Call> on_finish;
+    bool race = false;  // It runs nothing: the first of its dependencies to complete stands for it.
+    std::vector<std::string> rivals;     // The other dependencies of its race.
+    std::optional<Placement> placement;  // The host sets it.
     SQUADS_SPARSE_FIELDS(name, role, depends_on, prompt, command, backends, model, permissions,
                          allowed_tools, cap_micros, timeout_ms, retries, account, equipment,
-                         environment, on_finish)
+                         environment, workspace, check, rework, judges, on_finish, race, rivals,
+                         placement)
 };
 
 // What a task gets when it does not say.
@@ -85,7 +107,8 @@ struct TaskDefaults {
     std::string model;
     Micros cap_micros = 500'000;  // Applies only when the run has no budget to draw on.
     std::int64_t timeout_ms = 0;
-    SQUADS_FIELDS(backends, model, cap_micros, timeout_ms)
+    std::string workspace;
+    SQUADS_FIELDS(backends, model, cap_micros, timeout_ms, workspace)
 };
 
 struct Plan {
@@ -99,8 +122,11 @@ struct Plan {
     std::string check_command;
     std::filesystem::path project;    // The current one, if empty.
     std::filesystem::path workspace;  // The current one, if empty.
+    bool fix_check = false;   // The run is to mend the check, so it begins though that fails.
+    std::string arranged_by;  // The host sets these two: a kind of workspace, and its settings.
+    Json arrangement;
     SQUADS_SPARSE_FIELDS(target, source, task, tasks, defaults, briefing, budget_micros,
-                         check_command, project, workspace)
+                         check_command, project, workspace, fix_check, arranged_by, arrangement)
 };
 
 enum class Period { Day, Week, Month };
@@ -126,9 +152,10 @@ struct RunSettings {
     std::optional<int> parallel;        // 0 is no limit.
     std::vector<std::string> uncapped;  // Tasks that draw on the budget in place of their own cap.
     std::optional<std::int64_t> deadline;  // In milliseconds since 1970. A resume does not keep it.
-    std::vector<SharedCap> shared_caps;    // The host sets these.
+    std::optional<Call> on_success;  // Called with "run", its id, once every task has completed.
+    std::vector<SharedCap> shared_caps;  // The host sets these.
     SQUADS_SPARSE_FIELDS(backend, model, budget_micros, timeout_ms, retries, parallel, uncapped,
-                         deadline, shared_caps)
+                         deadline, on_success, shared_caps)
 };
 
 // A task as "engine.preview" shows it: every choice made, and nothing started.
@@ -145,8 +172,10 @@ struct TaskPreview {
     std::string command;
     std::vector<std::string> allowed_tools;
     std::vector<std::string> fallbacks;
+    std::string workspace;
+    std::vector<std::string> checks;
     SQUADS_FIELDS(task, depends_on, backend, model, permissions, max_cost_usd, timeout_sec, retries,
-                  prompt, command, allowed_tools, fallbacks)
+                  prompt, command, allowed_tools, fallbacks, workspace, checks)
 };
 
 struct PlanPreview {

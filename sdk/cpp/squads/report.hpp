@@ -34,6 +34,35 @@ struct Denial {
     bool operator==(const Denial&) const = default;
 };
 
+enum class CheckResult { Unchecked, Passed, Failed };
+SQUADS_ENUM(CheckResult, "unchecked", "passed", "failed")
+
+// What "done" meant for a task that can edit, or that has a check.
+struct Receipt {
+    CheckResult result = CheckResult::Unchecked;
+    std::optional<std::string> commit;  // None if it changed nothing, or was not accepted.
+    std::optional<std::string> check;
+    std::optional<int> exit_status;
+    bool failed_before = false;  // The check did, before the task began.
+    size_t changed_files = 0;
+    std::vector<std::string>
+        changed_tests;    // Those that were there before it, and it changed or deleted.
+    std::string backend;  // The host sets these three.
+    std::string model;
+    double cost_usd = 0;
+    SQUADS_FIELDS(result, commit, check, exit_status, failed_before, changed_files, changed_tests,
+                  backend, model, cost_usd)
+};
+
+// Where a run's edits are.
+struct Edits {
+    std::string place;  // branch, checkout, saved or none.
+    std::string branch;
+    std::string text;
+    std::vector<std::string> next;  // Lines, each with a command.
+    SQUADS_FIELDS(place, branch, text, next)
+};
+
 struct TaskReport {
     std::string task;
     std::string agent;
@@ -48,8 +77,11 @@ struct TaskReport {
     std::optional<std::string> error_code;
     std::optional<std::string> hint;
     std::vector<Denial> denied;
+    int reworks = 0;
+    std::optional<std::string> workspace;  // Where it last ran, if it can edit or was placed.
+    std::optional<Receipt> receipt;
     SQUADS_FIELDS(task, agent, backend, model, status, attempts, cost_usd, duration_ms,
-                  artifact_path, error, error_code, hint, denied)
+                  artifact_path, error, error_code, hint, denied, reworks, workspace, receipt)
 };
 
 struct RunReport {
@@ -66,8 +98,11 @@ struct RunReport {
     std::optional<double> budget_usd;
     Tokens tokens;
     std::vector<TaskReport> results;  // Empty in a list of runs.
+    std::filesystem::path workspace;
+    std::optional<Edits> edits;        // These two are only in what a command prints.
+    std::optional<std::string> error;  // Of the call that was to follow its success.
     SQUADS_FIELDS(id, status, target, task, run_dir, started_at, duration_ms, saved_ms, cost_usd,
-                  cost_estimated, budget_usd, tokens, results)
+                  cost_estimated, budget_usd, tokens, results, workspace, edits, error)
 };
 
 // One task of one run, among those of all runs: an item of the reply of "journal.executions".
@@ -87,8 +122,10 @@ struct Execution {
     std::string error;
     std::string trigger = "manual";
     std::string outcome;
+    CheckResult checked = CheckResult::Unchecked;
+    int reworks = 0;
     SQUADS_FIELDS(id, run, target, squad, agent, backend, model, status, started_at, duration_ms,
-                  cost_usd, tokens, error, trigger, outcome)
+                  cost_usd, tokens, error, trigger, outcome, checked, reworks)
 };
 
 // Whatever is left empty admits all.

@@ -32,7 +32,7 @@ void read_backend(const Field& field, const Places& places, BackendConfig& backe
                 hint);
         }
         backend.plugin = driver = key;
-        backend.argv = value.is_string() ? split_words(field[key].text()) : field[key].texts();
+        backend.argv = field[key].is_text() ? split_words(field[key].text()) : field[key].texts();
         if (backend.argv.empty()) {
             field[key].refuse("bad_value", "'" + key + "' needs a program");
         }
@@ -42,11 +42,7 @@ void read_backend(const Field& field, const Places& places, BackendConfig& backe
         }
     }
     if (const Field paid = field["paid"]) {
-        const std::string word = fold_case(paid.text());
-        backend.paid = word == "true" || word == "yes";
-        if (!*backend.paid && word != "false" && word != "no") {
-            paid.refuse("bad_value", "'paid' must be true or false");
-        }
+        backend.paid = paid.yes_or_no();
     }
     constexpr std::string_view tiers[] = {"haiku", "sonnet", "opus"};
     if (field["models"]) {
@@ -104,6 +100,31 @@ std::vector<fs::path> usual_writable(const Places& places) {
     return folders;
 }
 
+void read_worktree_settings(const Field& root, Config& config) {
+    if (const Field workspace = root["workspace"]; workspace.is_text()) {
+        config.workspace = fold_case(trim(workspace.text()));
+        if (config.workspace != "worktree" && config.workspace != "shared") {
+            workspace.refuse("bad_value", "'workspace' must be worktree or shared");
+        }
+    }
+    if (const Field timeout = root.any({"checkTimeoutSec"})) {
+        config.check_timeout_ms = timeout.seconds_as_ms();
+    }
+    if (const Field setup = root["setup"]) {
+        config.setup = trim(setup.text());
+    }
+    if (const Field copy = root["copy"]) {
+        config.copy = copy.texts();
+        for (const fs::path path : config.copy) {
+            if (path.is_absolute() || *path.lexically_normal().begin() == "..") {
+                copy.refuse("bad_value",
+                            fmt::format("'{}' lies outside the project", path.string()),
+                            "Copy it with the `setup` command.");
+            }
+        }
+    }
+}
+
 void read_config(const fs::path& path, Config& config) {
     if (!is_file(path)) {
         return;
@@ -112,8 +133,12 @@ void read_config(const fs::path& path, Config& config) {
     const Field root(document);
 
     if (root["check"]) {
-        config.check = trim(root["check"].text());
+        const std::string check =
+            trim(root["check"].text()).empty() ? no_check : read_check(root["check"]);
+        config.check =
+            check == project_check ? std::nullopt : std::optional(check == no_check ? "" : check);
     }
+    read_worktree_settings(root, config);
     if (const Field backend = root[path.filename() == "provider.yaml" ? "provider" : "backend"]) {
         config.backends = backend.texts();
     }
@@ -164,6 +189,49 @@ Config load_config(const Places& places) {
     read_config(places.project / ".agents/config/provider.yaml", config);  // squads-cli's
     read_config(places.project / ".squad/config.yaml", config);
     return config;
+}
+
+void check_config(const Document& document) {
+    Config unused;
+    read_worktree_settings(Field(document), unused);
+}
+
+std::string read_check(const Field& field) {
+    if (field.json().is_boolean()) {
+        return field.yes_or_no() ? project_check : no_check;
+    }
+    const std::string command(trim(field.nonblank_text()));
+    // A shell has no use for any of these words, apart from its own two in lower case.
+    const std::string word = command == "true" || command == "false" ? "" : fold_case(command);
+    if (word == "none" || word == "no" || word == "off" || word == "false") {
+        return no_check;
+    }
+    return word == "project" || word == "yes" || word == "on" || word == "true" ||
+                   command == "{{checkCommand}}"
+               ? project_check
+               : command;
+}
+
+std::optional<TrustItem> project_setup_command(const Places& places) {
+    Config users;
+    read_config(places.user / "config.yaml", users);
+    const std::string command = load_config(places).setup;
+    return command.empty() || command == users.setup
+               ? std::nullopt
+               : std::optional(TrustItem{".squad/config.yaml (setup)",
+                                         "each worktree is set up with: " + command, command});
+}
+
+std::string trusted_setup_command(const Config& config, const Places& places) {
+    const std::optional<TrustItem> item =
+        config.setup.empty() ? std::nullopt : project_setup_command(places);
+    if (item && !Trust(places).copy_of(*item)) {
+        throw invalid("untrusted",
+                      "the `setup` command in .squad/config.yaml is not trusted as it now is: " +
+                          clip(config.setup, 300),
+                      Trust::how);
+    }
+    return config.setup;
 }
 
 std::optional<TrustItem> project_setup(const Places& places) {

@@ -214,9 +214,12 @@ public:
     void OnSequenceEnd() override { close(); }
     void OnMapEnd() override { close(); }
 
-    void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+    void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   const std::string& text) override {
-        add(mark, anchor, mend_escapes(text));
+        // All else stays text, but `check: false` must not be taken for the command "false".
+        const bool is_switch =
+            tag == "?" && !tree_.expects_key() && (text == "true" || text == "false");
+        add(mark, anchor, is_switch ? Json(text == "true") : Json(mend_escapes(text)));
     }
 
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {

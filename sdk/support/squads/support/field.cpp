@@ -64,11 +64,31 @@ std::vector<Field> Field::items() const {
     return items;
 }
 
+bool Field::is_text() const {
+    return present_ && (value_->is_string() ||
+                        (value_->is_boolean() && document_->syntax() == Document::Syntax::Yaml));
+}
+
 std::string Field::text() const {
-    if (!present_ || !value_->is_string()) {
+    if (!is_text()) {
         refuse_type("text");
     }
-    return value_->get<std::string>();
+    return value_->is_string() ? value_->get<std::string>() : to_text(*value_);
+}
+
+bool Field::yes_or_no() const {
+    const std::string word =
+        present_ && value_->is_boolean() ? to_text(*value_) : fold_case(text());
+    if (word != "true" && word != "yes" && word != "false" && word != "no") {
+        refuse("bad_value", fmt::format("'{}' must be true or false", key_));
+    }
+    return word == "true" || word == "yes";
+}
+
+std::int64_t Field::seconds_as_ms() const {
+    constexpr double year = 365 * 24 * 3600;
+    const double seconds = number(0, year);
+    return std::max<std::int64_t>(std::llround(1000 * seconds), seconds > 0 ? 1 : 0);
 }
 
 std::string Field::nonblank_text() const {
@@ -122,7 +142,7 @@ std::vector<std::string> Field::texts() const {
             texts.push_back(item.nonblank_text());
         }
     } else if (*this) {
-        if (!value_->is_string()) {
+        if (!is_text()) {
             refuse_type("a list of texts");
         }
         texts.push_back(nonblank_text());

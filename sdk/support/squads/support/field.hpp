@@ -17,6 +17,8 @@ public:
     const Json& json() const { return *value_; }
     bool is_map() const { return present_ && value_->is_object(); }
 
+    bool is_text() const;  // In YAML, a bare true or false can be that too.
+
     // `key` must outlive the result.
     Field operator[](std::string_view key) const;
 
@@ -34,6 +36,8 @@ public:
     std::string nonblank_text() const;
     double number(double least, double most) const;
     int whole_number(int least, int most) const;
+    bool yes_or_no() const;
+    std::int64_t seconds_as_ms() const;  // Only 0 gives 0, which is no limit.
     Micros dollars(bool may_be_zero = false) const;
 
     // A list of texts, or one text alone. Empty if missing.

@@ -6,18 +6,15 @@
 #include <squads/support/text.hpp>
 
 namespace squads {
-namespace {
 
-void require_success(const Row& arguments, const ProcessResult& result) {
+void Git::require_success(const Row& arguments, const ProcessResult& result) {
     if (result.exit_status != 0) {
         throw failed("git",
                      fmt::format("git {} {}", arguments.front(),
-                                 result.timed_out ? "did not end in two minutes"
+                                 result.timed_out ? "did not end in time"
                                                   : "failed: " + clip(trim(result.errors), 1000)));
     }
 }
-
-}  // namespace
 
 Git::Git(const Host& host, fs::path directory)
     : host_(host),
@@ -32,35 +29,61 @@ Git::Git(const Host& host, fs::path directory)
                                {"GIT_DIR", std::nullopt},
                                {"GIT_WORK_TREE", std::nullopt}}} {}
 
+Git Git::in(fs::path directory) const {
+    Git changed = *this;
+    changed.request_.directory = std::move(directory);
+    return changed;
+}
+
 Git Git::with(const std::string& name, std::string value) const {
     Git changed = *this;
     changed.request_.environment[name] = std::move(value);
     return changed;
 }
 
-ProcessResult Git::start(const Row& arguments, const fs::path& output_file) const {
-    ProcessRequest request = request_;
+Git Git::setting(const std::string& assignment) const {
+    Git changed = *this;
+    changed.request_.argv.insert(changed.request_.argv.end(), {"-c", assignment});
+    return changed;
+}
+
+Git Git::within(std::int64_t milliseconds) const {
+    Git changed = *this;
+    changed.request_.timeout_ms = milliseconds;
+    return changed;
+}
+
+ProcessResult Git::start(const Row& arguments, ProcessRequest request) const {
     request.argv.insert(request.argv.end(), arguments.begin(), arguments.end());
-    request.output_file = output_file;
     return host_.get<ProcessResult>("process.run", request);
 }
 
 std::string Git::run(const Row& arguments) const {
-    const ProcessResult result = start(arguments, {});
+    const ProcessResult result = start(arguments, request_);
     require_success(arguments, result);
     return std::string(trim(result.output));
 }
 
 std::optional<std::string> Git::ask(const Row& arguments) const {
-    const ProcessResult result = start(arguments, {});
+    const ProcessResult result = start(arguments, request_);
     return result.exit_status == 0 ? std::optional(std::string(trim(result.output))) : std::nullopt;
 }
 
-std::string Git::bytes(const Row& arguments) const {
+// The host reads all of the input before the program starts, so one file in memory serves for both.
+ProcessResult Git::outcome(const Row& arguments, std::string_view input) const {
     const Descriptor memory(::memfd_create("git", MFD_CLOEXEC));
-    const fs::path path = fmt::format("/proc/self/fd/{}", memory.get());
-    require_success(arguments, start(arguments, path));
-    return read_file(path);
+    ProcessRequest request = request_;
+    request.input_file = request.output_file = fmt::format("/proc/self/fd/{}", memory.get());
+    write_all(memory, input, request.input_file);
+    ProcessResult result = start(arguments, request);
+    result.output = read_file(request.output_file);
+    return result;
+}
+
+std::string Git::bytes(const Row& arguments, std::string_view input) const {
+    ProcessResult result = outcome(arguments, input);
+    require_success(arguments, result);
+    return std::move(result.output);
 }
 
 }  // namespace squads

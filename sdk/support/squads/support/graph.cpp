@@ -91,23 +91,26 @@ void TaskGraph::sort() {
     }
 }
 
-void TaskGraph::check_prompts() const {
-    // Quadratic in size, so it is worked out only when a prompt reaches past its dependencies.
-    std::vector<boost::dynamic_bitset<>> ancestors;
-    const auto is_ancestor = [&](size_t candidate, size_t of) {
-        if (std::ranges::binary_search(dependencies_[of], candidate)) {
-            return true;
-        }
-        if (ancestors.empty()) {
-            ancestors.assign(tasks_.size(), boost::dynamic_bitset<>(tasks_.size()));
-            for (const size_t task : order_) {
-                for (const size_t dependency : dependencies_[task]) {
-                    (ancestors[task] |= ancestors[dependency]).set(dependency);
-                }
+struct Ancestors : std::vector<boost::dynamic_bitset<>> {};
+
+bool TaskGraph::is_ancestor(size_t candidate, size_t of) const {
+    if (std::ranges::binary_search(dependencies_[of], candidate)) {
+        return true;
+    }
+    // Quadratic in size, so it is worked out only when a task reaches past its dependencies.
+    if (!ancestors_) {
+        Ancestors& ancestors = *(ancestors_ = std::make_shared<Ancestors>());
+        ancestors.assign(tasks_.size(), boost::dynamic_bitset<>(tasks_.size()));
+        for (const size_t task : order_) {
+            for (const size_t dependency : dependencies_[task]) {
+                (ancestors[task] |= ancestors[dependency]).set(dependency);
             }
         }
-        return ancestors[of].test(candidate);
-    };
+    }
+    return (*ancestors_)[of].test(candidate);
+}
+
+void TaskGraph::check_prompts() const {
     for (size_t task = 0; task < tasks_.size(); ++task) {
         for (const PromptPart& part : tasks_[task].prompt) {
             const std::string& name = part.artifact.empty() ? part.path : part.artifact;

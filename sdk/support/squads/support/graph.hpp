@@ -31,6 +31,7 @@ public:
     const std::vector<size_t>& order() const { return order_; }
 
     std::optional<size_t> find(std::string_view name) const;
+    bool is_ancestor(size_t candidate, size_t of) const;
 
 private:
     void index_names();
@@ -45,6 +46,7 @@ private:
     std::unordered_map<std::string_view, size_t> positions_;
     std::vector<std::vector<size_t>> dependencies_;
     std::vector<size_t> order_;
+    mutable std::shared_ptr<struct Ancestors> ancestors_;
 };
 
 }  // namespace squads

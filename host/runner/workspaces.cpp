@@ -1,0 +1,272 @@
+#include "runner/workspaces.hpp"
+
+#include <fmt/format.h>
+
+#include <squads/support/graph.hpp>
+
+#include "runner/commands.hpp"
+#include "runner/launching.hpp"
+#include "runner/run_folder.hpp"
+
+namespace squads::runner {
+namespace {
+
+constexpr std::int64_t least_snapshot_gap_ms = 3000;
+
+const loader::InstalledPlugin* plugin_offering(const loader::Session& session,
+                                               const std::string& kind) {
+    Row known;
+    for (const loader::InstalledPlugin& plugin : session.registry().plugins()) {
+        const Row kinds = plugin.manifest.workspace.value_or(WorkspaceInfo{}).kinds;
+        if (std::ranges::count(kinds, kind) > 0) {
+            return &plugin;
+        }
+        known.insert(known.end(), kinds.begin(), kinds.end());
+    }
+    throw invalid("unknown_workspace", fmt::format("there is no workspace '{}'", kind),
+                  suggest(kind, known));
+}
+
+const squads_workspace_v1& table_of(const loader::Session& session, const std::string& kind) {
+    return plugin_offering(session, kind)->table<squads_workspace_v1>(SQUADS_WORKSPACE_V1);
+}
+
+WorkTask describe(const PlanTask& task, const Assignment& assignment) {
+    return {.name = task.name,
+            .account = task.account,
+            .depends_on = task.depends_on,
+            .workspace = task.workspace,
+            .check = task.check,
+            .edits = can_edit(task, assignment),
+            .scripted = !task.command.empty(),
+            .full = assignment.permissions == Permissions::Full,
+            .allowed_tools = task.allowed_tools,
+            .rivals = task.rivals};
+}
+
+Failure failure_now() {
+    const Problem problem = current_error().problem();
+    return {FailureKind::Workspace, problem.message, problem.hint};
+}
+
+}  // namespace
+
+bool can_edit(const PlanTask& task, const Assignment& assignment) {
+    return !task.race && assignment.permissions != Permissions::Read &&
+           std::ranges::any_of(assignment.choices, [](const Choice& choice) {
+               return choice.backend->info.assistant || choice.backend->info.commands;
+           });
+}
+
+void arrange(const loader::Session& session, Plan& plan, const Assignments& assignments) {
+    std::set<std::string> kinds{plan.defaults.workspace};
+    bool matters = false;
+    for (size_t task = 0; task < plan.tasks.size(); ++task) {
+        kinds.insert(plan.tasks[task].workspace);
+        matters |=
+            !plan.tasks[task].check.empty() || can_edit(plan.tasks[task], assignments.tasks[task]);
+    }
+    kinds.erase("");
+    kinds.erase(shared_workspace);
+    if (kinds.empty() && !matters) {
+        return;
+    }
+    const std::string kind = kinds.empty() ? shared_workspace : *kinds.begin();
+    for (const std::string& other : kinds) {
+        if (plugin_offering(session, other) != plugin_offering(session, kind)) {
+            throw invalid("unknown_workspace",
+                          fmt::format("one run cannot use both '{}' and '{}'", kind, other));
+        }
+    }
+    ArrangeRequest request{plan.project,       plan.workspace, plan.defaults.workspace,
+                           plan.check_command, plan.fix_check, assignments.rules.parallel};
+    const TaskGraph graph(plan.tasks);
+    for (const size_t task : graph.order()) {
+        request.tasks.push_back(describe(plan.tasks[task], assignments.tasks[task]));
+    }
+    const std::string text = to_text(request);
+    auto arranged = from_text<Arrangement>(abi::receive([&](const squads_sink* out) {
+        return table_of(session, kind).arrange(&session, abi::bytes(text), out);
+    }));
+    for (PlanTask& task : plan.tasks) {
+        if (auto entry = arranged.placements.extract(task.name); entry && !task.race) {
+            task.placement = std::move(entry.mapped());
+            plan.arranged_by = kind;
+        }
+    }
+    plan.arrangement = std::move(arranged.settings);
+}
+
+Workspaces::Workspaces(Loop& loop, const loader::Session& session, const ClaimedRun& run,
+                       OnNotice on_notice)
+    : loop_(loop), session_(session), run_(run), on_notice_(std::move(on_notice)) {
+    if (run.plan.arranged_by.empty()) {
+        return;
+    }
+    const journal::RunRecord& record = run.snapshot.run;
+    table_ = &table_of(session, run.plan.arranged_by);
+    const std::string text = to_text(
+        OpenedRun{record.id, trim(record.headline).empty() ? record.target : record.headline,
+                  run.plan.workspace, record.artifact_folder(),
+                  spare_folder(session.places(), record) / "workspace", run.plan.arrangement});
+    abi::receive(
+        [&](const squads_sink* out) { return table_->open(abi::bytes(text), out, &workspace_); });
+}
+
+Workspaces::~Workspaces() {
+    for (const auto& [task, stay] : stays_) {
+        stay.job->stop();
+    }
+    stays_.clear();
+    if (table_ != nullptr && table_->release != nullptr) {
+        table_->release(workspace_);
+    }
+}
+
+bool Workspaces::oversees(engine::TaskId task) const {
+    return run_.plan.tasks[task].placement || !run_.plan.tasks[task].judges.empty();
+}
+
+void Workspaces::enter(const engine::effect::Start& start, bool answered,
+                       std::function<void(const Entered&)> done) {
+    const engine::TaskId task = start.task;
+    const PlanTask& planned = run_.plan.tasks[task];
+    stays_[task].turn = {describe(planned, run_.assignments.tasks[task]),
+                         planned.placement.value_or(Placement{}), start.attempt, answered};
+    begin(task,
+          [=, this, done = std::move(done)](const loader::Session& session, const Turn& turn) {
+              Entered entered{run_.plan.workspace};
+              try {
+                  if (!turn.placement.kind.empty()) {
+                      entered = from_text<Entered>(call(table_->enter, session, turn));
+                  }
+              } catch (...) {
+                  entered.failure = failure_now();
+              }
+              return [=, this] {
+                  stays_[task].directory = entered.directory;
+                  if (entered.failure) {
+                      stays_.erase(task);
+                  } else if (turn.task.edits && !turn.placement.kind.empty() &&
+                             table_->snapshot != nullptr) {
+                      snapshot_after(task, least_snapshot_gap_ms);
+                  }
+                  done(entered);
+              };
+          });
+}
+
+// In a large tree they come further apart, so as never to take more than a fiftieth of the time.
+void Workspaces::snapshot_after(engine::TaskId task, std::int64_t milliseconds) {
+    stays_[task].next_snapshot = loop_.after(milliseconds, [this, task] {
+        const std::weak_ptr wanted = stays_[task].next_snapshot;
+        begin(task, [=, this](const loader::Session& session, const Turn& turn) {
+            const std::int64_t began = steady_ms();
+            try {
+                call(table_->snapshot, session, turn);
+            } catch (const Error& error) {
+                loader::log_debug(error.what());  // The agent may have been moving files.
+            }
+            return [=, this, took = steady_ms() - began] {
+                if (!wanted.expired()) {
+                    snapshot_after(task, std::max(least_snapshot_gap_ms, 50 * took));
+                }
+            };
+        });
+    });
+}
+
+void Workspaces::finish(engine::TaskId task, bool failed,
+                        std::function<void(Judgement, bool settled)> done) {
+    Stay& stay = stays_.at(task);
+    stay.next_snapshot.reset();
+    stay.turn.failed = failed;
+    std::vector<Call> judges = failed ? std::vector<Call>() : run_.plan.tasks[task].judges;
+    // A backend that only repeats its prompt has no verdict to give.
+    const BackendInfo& backend = run_.assignments.tasks[task].choices[0].backend->info;
+    judges.resize(backend.assistant || backend.commands ? judges.size() : 0);
+    for (Call& judge : judges) {
+        judge.request.update({{"artifact", run_.snapshot.run.artifact(stay.turn.task.name)},
+                              {"directory", stay.directory}});
+    }
+    begin(task, [=, this, done = std::move(done)](const loader::Session& session, Turn turn) {
+        Judgement judgement;
+        bool settled = true;
+        const auto attempt = [&](const auto& step) {
+            try {
+                step();
+            } catch (...) {
+                judgement = {failure_now()};
+                settled = false;
+            }
+        };
+        for (auto judge = judges.begin(); judge != judges.end() && !judgement.failure; ++judge) {
+            attempt([&] {
+                judgement = session.call(judge->operation, judge->request).data.get<Judgement>();
+            });
+        }
+        turn.failed |= judgement.failure.has_value();
+        if (!turn.placement.kind.empty()) {
+            attempt([&] {
+                const std::string answer = call(table_->finish, session, turn);
+                judgement = turn.failed ? judgement : from_text<Judgement>(answer);
+            });
+        }
+        return [=, this] {
+            stays_.erase(task);
+            done(judgement, settled);
+        };
+    });
+}
+
+void Workspaces::stop(engine::TaskId task) const {
+    if (const auto found = stays_.find(task); found != stays_.end()) {
+        found->second.job->stop();
+    }
+}
+
+// The thread gets a session of its own, whose processes belong to the run.
+void Workspaces::begin(engine::TaskId task, Work work) {
+    Stay& stay = stays_[task];
+    stay.job = std::make_unique<Job>(
+        loop_, std::move(stay.job),
+        [this, task, turn = stay.turn, work = std::move(work)](const Descriptor& stop) {
+            const auto tell = [&](std::string_view text, bool warning) {
+                loop_.soon([this, task, warning, notice = Notice{std::string(text)}] {
+                    if (warning) {
+                        session_.warn(notice.text);
+                    } else {
+                        on_notice_(task, notice);
+                    }
+                });
+            };
+            loader::Session session(session_.registry(), session_.places(),
+                                    [&](std::string_view text) { tell(text, true); });
+            const std::string label = fmt::format("{}.{}", turn.task.name, turn.attempt);
+            session.offer<ProcessRequest>("process.run", [&](ProcessRequest request) {
+                request.directory = run_.plan.workspace / request.directory;
+                return run_process(request, run_.snapshot.run.mark() + label + ".own/");
+            });
+            session.offer<CommandRequest>("attempt.run", [&](const CommandRequest& request) {
+                const std::string name = label + "." + request.label;
+                return run_logged(
+                    prepare_command(run_, request, name, turn.task.full), request.timeout_ms,
+                    fmt::format("{}/logs/{}.log", run_.snapshot.run.folder(), name), stop);
+            });
+            session.offer<Notice>("attempt.notice", [&](const Notice& notice) {
+                tell(notice.text, false);
+                return Nothing{};
+            });
+            return work(session, turn);
+        });
+}
+
+std::string Workspaces::call(squads_workspace_call function, const loader::Session& session,
+                             const Turn& turn) const {
+    const std::string text = to_text(turn);
+    return abi::receive([&](const squads_sink* out) {
+        return function(workspace_, &session, abi::bytes(text), out);
+    });
+}
+
+}  // namespace squads::runner

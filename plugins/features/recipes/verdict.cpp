@@ -1,0 +1,85 @@
+#include "verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <squads/support/files.hpp>
+
+namespace squads::recipes {
+namespace {
+
+constexpr const char* verdict_text =
+#include "verdict.md.inc"
+    ;
+
+constexpr size_t most_review_bytes = 64 << 10;
+
+// The last object with a verdict, since a review may quote an earlier one.
+Json last_verdict(std::string_view answer) {
+    answer.remove_prefix(answer.size() - std::min(answer.size(), most_review_bytes));
+    constexpr int most_tries = 200;
+    size_t open = answer.size();
+    for (int tries = 0; tries < most_tries && open > 0; ++tries) {
+        if ((open = answer.rfind('{', open - 1)) == std::string_view::npos) {
+            break;
+        }
+        size_t close = open;
+        for (int ends = 0;
+             ends < most_tries && (close = answer.find('}', close + 1)) != answer.npos; ++ends) {
+            const Json object = Json::parse(answer.substr(open, close + 1 - open), nullptr, false);
+            if (object.contains("verdict") && object["verdict"].is_string()) {
+                return object;
+            }
+        }
+    }
+    return Json::object();
+}
+
+Judgement ask_again(const VerdictRequest& request, const std::string& cause) {
+    return {Failure{.kind = FailureKind::Review,
+                    .message = cause,
+                    .evidence = fmt::format("Your review could not be used: {}.\n\n{}", cause,
+                                            ask_for_verdict(request.reviews))}};
+}
+
+}  // namespace
+
+std::string ask_for_verdict(const Row& reviews) {
+    return fmt::format(verdict_text, fmt::arg("steps", fmt::join(reviews, ", ")),
+                       fmt::arg("first", reviews.at(0)));
+}
+
+Judgement read_verdict(const VerdictRequest& request, std::string_view answer) {
+    const Json verdict = last_verdict(answer);
+    const std::string word = fold_case(trim(verdict.value("verdict", "")));
+    if (word == "pass") {
+        return {};
+    }
+    if (word != "rework") {
+        return ask_again(request, word.empty() ? "it ends with no verdict"
+                                               : fmt::format("'{}' is no verdict", clip(word, 60)));
+    }
+    Row steps;
+    for (const Json& named : verdict.value("steps", Json())) {
+        const std::string name = named.is_string() ? named.get<std::string>() : to_text(named);
+        const auto step = std::ranges::find(request.reviews, fold_case(trim(name)), fold_case);
+        if (step == request.reviews.end()) {
+            return ask_again(request,
+                             fmt::format("'{}' is no step that it reviews", clip(name, 60)));
+        }
+        steps.push_back(*step);
+    }
+    steps = steps.empty() ? request.reviews : steps;
+    return {Failure{.kind = FailureKind::Review,
+                    .message = fmt::format("its verdict is that the work of {} needs changes",
+                                           fmt::join(steps, " and ")),
+                    .hint = "Its review is in " + request.artifact.string(),
+                    .evidence = fmt::format("<review from=\"{}\">\n{}\n</review>", request.reviewer,
+                                            clip(trim(answer), most_review_bytes))},
+            steps};
+}
+
+Reply judge_review(const Host&, const VerdictRequest& request) {
+    return {.data = read_verdict(request, read_file(request.artifact))};
+}
+
+}  // namespace squads::recipes

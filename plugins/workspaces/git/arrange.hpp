@@ -1,0 +1,29 @@
+// Decides where each task of a plan works, and what checks it.
+#pragma once
+
+#include <squads/support/trust.hpp>
+#include <squads/turn.hpp>
+
+#include "repository.hpp"
+
+namespace squads::git {
+
+inline constexpr const char* worktree_kind = "worktree";
+
+// Frozen with the plan.
+struct Settings {
+    std::optional<Layout> layout;
+    std::string project_check;
+    bool guarded = false;  // The project's check has to pass before anything starts.
+    std::int64_t timeout_ms = 0;
+    std::string setup;
+    Row copy;  // From the top of the repository.
+    SQUADS_FIELDS(layout, project_check, guarded, timeout_ms, setup, copy)
+};
+
+Arrangement arrange(const Host& host, const ArrangeRequest& request);
+
+// The untracked files of the checkout that config says to copy.
+Row files_to_copy(const Repository& repository, const Row& patterns);
+
+}  // namespace squads::git

@@ -1,0 +1,64 @@
+// Runs checks, and never the same one twice on the same files.
+#pragma once
+
+#include <mutex>
+
+#include "arrange.hpp"
+
+namespace squads::git {
+
+struct Failed {
+    std::string command;
+    CommandResult result;
+};
+
+// What is to be checked.
+struct Subject {
+    fs::path directory;
+    std::string tree;       // Empty if git keeps no track of the files.
+    bool isolated = false;  // Only then is the tree all that counts, so that a failure stands.
+    std::string label;
+    std::function<void()> before;  // Called ahead of the first command that has to run.
+};
+
+class Checks {
+public:
+    Checks(const Settings& settings, const fs::path& keep);
+
+    // The first that fails.
+    std::optional<Failed> run(const Host& host, const Row& commands, Subject subject);
+
+    // Once in a run, before any task: a project whose check fails can accept no work.
+    std::optional<Failure> guard(const Host& host, Subject subject);
+
+    // Says so if the task's checks fail before it has begun, and returns what to tell its agent.
+    std::string try_before(const Host& host, const Turn& turn, Subject subject);
+
+    // The result of a task's checks, for a receipt and, if one has failed, for the agent.
+    Judgement judge(const Turn& turn, const Row& commands, const std::optional<Failed>& failed);
+
+    // "exited with status 1"
+    std::string ending_of(const CommandResult& result) const;
+
+private:
+    struct Memo {
+        std::mutex running;
+        std::optional<CommandResult> result;
+    };
+
+    Memo& memo(const std::string& tree, const std::string& command);
+    void remember_pass(const std::string& tree, const std::string& command);
+
+    const Settings& settings_;
+    fs::path passes_;
+    std::mutex mutex_;
+    std::map<std::pair<std::string, std::string>, Memo> memos_;
+    std::set<std::string> failed_before_;
+};
+
+// The end of a command's output, to follow a message.
+std::string last_lines(const CommandResult& result);
+
+std::string briefing_on(const Row& checks);
+
+}  // namespace squads::git

@@ -1,0 +1,228 @@
+#include "isolated.hpp"
+
+#include <ranges>
+
+namespace squads::git {
+namespace {
+
+constexpr const char* worktree_text =
+#include "worktree.md.inc"
+    ;
+constexpr const char* resolve_text =
+#include "resolve.md.inc"
+    ;
+
+// An agent may have left a link where a copy goes, and we would write through it.
+void copy_into(const fs::path& folder, const fs::path& top, const std::string& path) {
+    const fs::path target = folder / path;
+    if (fs::weakly_canonical(target.parent_path()) != target.parent_path()) {
+        throw failed("io", fmt::format("cannot copy {}: a link is in the way", path));
+    }
+    make_folders(target.parent_path());
+    fs::remove_all(target);
+    if (is_file(top / path)) {
+        fs::copy_file(top / path, target);
+    }
+}
+
+}  // namespace
+
+void Isolated::load(const Repository& repository) {
+    const std::scoped_lock lock(mutex_);
+    if (!history_.empty()) {
+        return;
+    }
+    const RunRefs& refs = run_.refs;
+    copies_ = files_to_copy(repository, run_.settings.copy);
+    if (const std::optional<Commit> base = repository.find(refs.base())) {
+        const std::string user =
+            repository.git.run({"for-each-ref", "--format=%(worktreepath)", refs.branch()});
+        if (!user.empty()) {
+            throw failed(
+                "git", fmt::format("the branch {} is checked out in {}", refs.branch_name(), user),
+                "Switch to another there, and resume.");
+        }
+        history_ = repository.list(base->id, refs.branch());
+        history_.push_back(*base);
+        std::ranges::reverse(history_);
+        has_base_ref_ = true;
+        return;
+    }
+    WorkingTree checkout = WorkingTree::of_checkout(repository, run_.opened.keep / "base-index");
+    checkout.private_paths = copies_;
+    const std::string tree = checkout.snapshot().tree;
+    const Commit head = repository.find("HEAD").value_or(Commit{});
+    history_ = {head.tree == tree
+                    ? head
+                    : repository.commit(tree, head.id, "Uncommitted changes before the run\n")};
+}
+
+// Not until the check has passed on it, so that a resume after mending the checkout starts anew.
+void Isolated::fix_base(const Repository& repository) {
+    const std::scoped_lock lock(mutex_);
+    if (!has_base_ref_) {
+        repository.set_ref(run_.refs.base(), history_.front().id);
+        has_base_ref_ = true;
+    }
+}
+
+Commit Isolated::tip() {
+    const std::scoped_lock lock(mutex_);
+    return history_.back();
+}
+
+std::optional<Commit> Isolated::on_branch(const std::string& id) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(history_, id, &Commit::id);
+    return found == history_.end() ? std::nullopt : std::optional(*found);
+}
+
+// A command begins afresh each time, so that what it does is done once.
+std::optional<Commit> Isolated::unfinished_work(const Repository& repository, const Turn& turn) {
+    const std::string ref = run_.refs.work(turn.task.name);
+    const std::optional<Commit> work = repository.find(ref);
+    if (!work || turn.answered) {
+        return work;
+    }
+    const std::optional<Commit> onto = on_branch(work->parent);
+    const bool is_over = on_branch(work->id) || (onto && onto->tree == work->tree);
+    if (!is_over && !turn.task.scripted && turn.task.edits) {
+        return work;
+    }
+    if (!is_over) {
+        repository.set_ref(run_.refs.earlier(turn.task.name, turn.attempt - 1), work->id);
+    }
+    const Commit now = tip();
+    repository.set_ref(ref, repository.keep(now.tree, now.id, "Snapshot").id);
+    return std::nullopt;
+}
+
+void Isolated::set_up(const Repository& repository, Slot& slot) const {
+    const Settings& settings = run_.settings;
+    if (settings.setup.empty()) {
+        return;
+    }
+    repository.host.call("attempt.notice", Notice{"setting up: " + settings.setup});
+    const auto result = repository.host.get<CommandResult>(
+        "attempt.run", CommandRequest{"setup",
+                                      settings.setup,
+                                      slot.lease.folder / settings.layout->prefix,
+                                      settings.timeout_ms,
+                                      false,
+                                      {{"SQUADS_CHECKOUT", run_.opened.workspace}}});
+    if (!result.passed()) {
+        throw failed("setup",
+                     fmt::format("the set-up command `{}` {}{}", settings.setup,
+                                 run_.checks.ending_of(result), last_lines(result)),
+                     "Its whole output is in " + result.log);
+    }
+    // What it has made is no more the task's work than a copied file is.
+    for (std::string& path : slot.files(repository).untracked()) {
+        if (std::ranges::count(slot.lease.private_paths, path) == 0 &&
+            std::ranges::count(slot.lease.unsaved, path) == 0) {
+            slot.lease.private_paths.push_back(std::move(path));
+        }
+    }
+}
+
+void Isolated::furnish(const Repository& repository, Slot& slot) {
+    for (const std::string& path : copies_) {
+        copy_into(slot.lease.folder, repository.layout.top, path);
+        if (std::ranges::count(slot.lease.private_paths, path) == 0) {
+            slot.lease.private_paths.push_back(path);
+        }
+    }
+    set_up(repository, slot);
+}
+
+Subject Isolated::subject(const Slot& slot, std::string tree, std::string label,
+                          std::function<void()> before) const {
+    const fs::path& prefix = run_.settings.layout->prefix;
+    return {prefix.empty() ? slot.lease.folder : slot.lease.folder / prefix, std::move(tree), true,
+            std::move(label), std::move(before)};
+}
+
+Entered Isolated::enter(const Repository& repository, const Turn& turn) {
+    load(repository);
+    Slot slot = Pool(repository).take(run_.refs.id, turn.task.name, tip().id);
+    const std::optional<Commit> work = unfinished_work(repository, turn);
+    const Commit now = tip();
+    Commit files = work.value_or(Commit{.tree = now.tree, .parent = now.id});
+    Row conflicts;
+    if (work && !turn.answered && work->parent != now.id) {
+        slot.mark(SlotState::Building);
+        Merge merge = repository.merge_commits(now.id, work->id);
+        files = repository.keep(merge.tree, now.id, "Snapshot");
+        repository.set_ref(run_.refs.work(turn.task.name), files.id);
+        conflicts = std::move(merge.conflicts);
+    }
+    bool soiled = false;
+    const bool is_ready = slot.lease.state != SlotState::Building &&
+                          slot.lease.tree == files.tree && slot.lease.onto == files.parent;
+    if (!is_ready) {
+        slot.check_out(repository, files.parent, files.tree);
+    }
+    // A set-up command could not read a file that has conflict markers.
+    if (!is_ready && conflicts.empty()) {
+        furnish(repository, slot);
+        soiled = !run_.settings.setup.empty();
+    }
+    const Subject before = subject(slot, files.tree, "before", [&] {
+        slot.mark(SlotState::Building);
+        soiled = true;
+    });
+    make_folders(before.directory);
+    Entered entered{before.directory};
+    if ((entered.failure = run_.checks.guard(repository.host, before))) {
+        return entered;
+    }
+    fix_base(repository);
+    entered.remark =
+        !conflicts.empty()      ? fmt::format(resolve_text, fmt::arg("files", name_some(conflicts)))
+        : work || turn.answered ? ""
+                                : run_.checks.try_before(repository.host, turn, before);
+    if (soiled) {
+        slot.check_out(repository, files.parent, files.tree);
+        make_folders(before.directory);
+    }
+    slot.mark(SlotState::Editing);
+    const std::scoped_lock lock(mutex_);
+    entered.briefing =
+        "\n" + fmt::format(worktree_text, fmt::arg("base", history_.front().id.substr(0, 12))) +
+        briefing_on(turn.placement.checks);
+    slots_.insert_or_assign(turn.task.name, std::move(slot));
+    return entered;
+}
+
+void Isolated::snapshot(const Repository& repository, const Turn& turn) {
+    std::unique_lock lock(mutex_);
+    Slot& slot = slots_.at(turn.task.name);
+    lock.unlock();
+    slot.save(repository);
+}
+
+Judgement Isolated::finish(const Repository& repository, const Turn& turn) {
+    std::unique_lock lock(mutex_);
+    Slot slot = std::move(slots_.extract(turn.task.name).mapped());
+    lock.unlock();
+    slot.save(repository);
+    const Lease saved = slot.lease;
+    Judgement judgement;
+    if (!slot.is_whole()) {
+        judgement.failure = {FailureKind::Crash,
+                             fmt::format("its worktree {} was deleted", saved.folder.string()),
+                             "It goes on from its last snapshot, in a new one."};
+    } else if (!turn.failed) {
+        judgement = judge(repository, turn, slot);
+    }
+    const bool accepted = !turn.failed && !judgement.failure;
+    // Otherwise what a check has left behind would pass for somebody's work.
+    if (slot.lease.state == SlotState::Building) {
+        accepted ? slot.check_out(repository, slot.lease.onto, slot.lease.tree)
+                 : slot.check_out(repository, saved.onto, saved.tree);
+    }
+    slot.mark(accepted ? SlotState::Free : SlotState::Left);
+    return judgement;
+}
+
+}  // namespace squads::git

@@ -1,0 +1,48 @@
+// Tasks in worktrees, and the queue through which their work reaches the run's branch.
+#pragma once
+
+#include "pool.hpp"
+#include "run.hpp"
+
+namespace squads::git {
+
+class Isolated {
+public:
+    explicit Isolated(Run& run) : run_(run) {}
+
+    Entered enter(const Repository& repository, const Turn& turn);
+    void snapshot(const Repository& repository, const Turn& turn);
+    Judgement finish(const Repository& repository, const Turn& turn);
+
+private:
+    void load(const Repository& repository);
+    void fix_base(const Repository& repository);
+    Commit tip();
+    std::optional<Commit> on_branch(const std::string& id);
+    std::string merged_since(const Repository& repository, const std::string& commit);
+
+    std::optional<Commit> unfinished_work(const Repository& repository, const Turn& turn);
+    void furnish(const Repository& repository, Slot& slot);
+    void set_up(const Repository& repository, Slot& slot) const;
+    Subject subject(const Slot& slot, std::string tree, std::string label,
+                    std::function<void()> before) const;
+
+    Judgement judge(const Repository& repository, const Turn& turn, Slot& slot);
+    std::optional<Failure> flaw_in(const Repository& repository, const Turn& turn,
+                                   const Lease& lease) const;
+    bool has_lost(const Repository& repository, const Turn& turn);
+    Judgement pass_queue(const Repository& repository, const Turn& turn, Slot& slot);
+    std::optional<Failed> check(const Repository& repository, const Row& commands, Slot& slot,
+                                const Commit& files, const std::string& label);
+
+    Run& run_;
+    std::mutex queue_;  // Held from merging until the branch has moved.
+
+    std::mutex mutex_;             // For the rest.
+    std::vector<Commit> history_;  // The base, then the branch.
+    bool has_base_ref_ = false;
+    Row copies_;
+    std::map<std::string, Slot> slots_;  // By task.
+};
+
+}  // namespace squads::git

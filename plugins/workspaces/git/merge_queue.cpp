@@ -1,0 +1,161 @@
+// Judges a worktree's work on the tree that merging it would give, and only then moves the branch.
+#include "isolated.hpp"
+
+namespace squads::git {
+namespace {
+
+constexpr const char* combination_text =
+#include "combination.md.inc"
+    ;
+constexpr const char* conflict_text =
+#include "conflict.md.inc"
+    ;
+constexpr const char* markers_text =
+#include "resolve.md.inc"
+    ;
+constexpr const char* unmergeable_text =
+#include "unmergeable.md.inc"
+    ;
+
+}  // namespace
+
+std::string Isolated::merged_since(const Repository& repository, const std::string& commit) {
+    return clip(repository.git.run({"log", "--no-color", "--format=%s", "--name-status",
+                                    commit + ".." + tip().id, "--"}),
+                4000);
+}
+
+std::optional<Failed> Isolated::check(const Repository& repository, const Row& commands, Slot& slot,
+                                      const Commit& files, const std::string& label) {
+    return run_.checks.run(
+        repository.host, commands, subject(slot, files.tree, label, [&] {
+            if (slot.lease.state == SlotState::Building || slot.lease.tree != files.tree) {
+                slot.check_out(repository, files.parent, files.tree);
+            } else {
+                slot.mark(SlotState::Building);
+            }
+            set_up(repository, slot);
+        }));
+}
+
+// What no check can be relied on to notice.
+std::optional<Failure> Isolated::flaw_in(const Repository& repository, const Turn& turn,
+                                         const Lease& lease) const {
+    if (!lease.unsaved.empty()) {
+        const std::string paths = name_some(lease.unsaved);
+        return Failure{
+            .kind = FailureKind::Check,
+            .message =
+                "changes inside a submodule or another repository cannot be merged: " + paths,
+            .hint = fmt::format("They are kept in {}. For such work, give --no-worktree.",
+                                lease.folder.string()),
+            .evidence =
+                turn.task.scripted ? "" : fmt::format(unmergeable_text, fmt::arg("paths", paths))};
+    }
+    // Ours are named after commits, which those in a project's own documents and tests are not.
+    const Row marked =
+        turn.attempt == 1
+            ? Row()
+            : split_records(repository.git.bytes({"diff-tree", "-r", "-z", "--name-only",
+                                                  "-G^(<{7}|>{7}) [0-9a-f]{40}", "--diff-filter=AM",
+                                                  lease.onto, lease.tree}));
+    if (marked.empty()) {
+        return std::nullopt;
+    }
+    return Failure{.kind = FailureKind::Check,
+                   .message = "conflict markers are left in " + name_some(marked),
+                   .evidence = fmt::format(markers_text, fmt::arg("files", name_some(marked)))};
+}
+
+bool Isolated::has_lost(const Repository& repository, const Turn& turn) {
+    return std::ranges::any_of(turn.task.rivals, [&](const std::string& rival) {
+        const std::optional<Commit> work = repository.find(run_.refs.work(rival));
+        return work && on_branch(work->id);
+    });
+}
+
+Judgement Isolated::judge(const Repository& repository, const Turn& turn, Slot& slot) {
+    const Lease& lease = slot.lease;
+    // A runner may have died between moving the branch and recording that.
+    if (const std::optional<Commit> work =
+            turn.answered ? repository.find(run_.refs.work(turn.task.name)) : std::nullopt;
+        work && on_branch(work->id)) {
+        Judgement judgement = run_.checks.judge(turn, turn.placement.checks, std::nullopt);
+        judgement.receipt->commit = work->id;
+        add_changes(*judgement.receipt, repository.changes(work->parent, work->id));
+        return judgement;
+    }
+    if (std::optional<Failure> flaw =
+            turn.task.edits ? flaw_in(repository, turn, lease) : std::nullopt) {
+        return {std::move(flaw)};
+    }
+    const std::optional<Commit> onto = on_branch(lease.onto);
+    if (turn.task.edits && (!onto || lease.tree != onto->tree)) {
+        return pass_queue(repository, turn, slot);
+    }
+    Row commands = turn.placement.checks;
+    // A command that has changed nothing does not answer for the state of the project.
+    if (turn.task.scripted && turn.task.check != project_check &&
+        turn.task.check != run_.settings.project_check) {
+        std::erase(commands, run_.settings.project_check);
+    }
+    if (commands.empty() && !turn.task.edits) {
+        return {};
+    }
+    return run_.checks.judge(
+        turn, commands,
+        check(repository, commands, slot, {.tree = lease.tree, .parent = lease.onto}, "check"));
+}
+
+Judgement Isolated::pass_queue(const Repository& repository, const Turn& turn, Slot& slot) {
+    const RunRefs& refs = run_.refs;
+    const Row& commands = turn.placement.checks;
+    const Commit alone{.tree = slot.lease.tree, .parent = slot.lease.onto};
+    std::unique_lock turn_in_queue(queue_);
+    if (has_lost(repository, turn)) {
+        return {Failure{FailureKind::Outrun}};
+    }
+    const Commit now = tip();
+    const bool has_moved = now.id != alone.parent;
+    const Merge merge =
+        has_moved ? repository.merge_commits(now.id, refs.work(turn.task.name)) : Merge{alone.tree};
+    if (!merge.conflicts.empty()) {
+        return {Failure{
+            .kind = FailureKind::Conflict,
+            .message =
+                "it conflicts with work that was merged first, in " + name_some(merge.conflicts),
+            .evidence = fmt::format(conflict_text,
+                                    fmt::arg("others", merged_since(repository, alone.parent)))}};
+    }
+    const std::optional<Failed> failed =
+        check(repository, commands, slot, {.tree = merge.tree, .parent = now.id}, "check");
+    Judgement judgement = run_.checks.judge(turn, commands, failed);
+    if (!failed && merge.tree != now.tree) {
+        const Commit commit = repository.commit(merge.tree, now.id, run_.commit_message(turn));
+        // In this order: a ref that is on the branch is how a resume knows that this was done.
+        repository.set_ref(refs.work(turn.task.name), commit.id);
+        const std::scoped_lock lock(mutex_);
+        repository.update_refs(fmt::format("update {} {}{}\n", refs.branch(), commit.id,
+                                           history_.size() > 1 ? " " + now.id : ""));
+        history_.push_back(commit);
+        judgement.receipt->commit = commit.id;
+    } else if (!failed) {
+        repository.set_ref(refs.work(turn.task.name),
+                           repository.keep(now.tree, now.id, "Snapshot").id);
+    }
+    turn_in_queue.unlock();
+
+    add_changes(*judgement.receipt, repository.changes(now.tree, merge.tree));
+    if (failed && has_moved && !check(repository, commands, slot, alone, "alone")) {
+        Failure& failure = *judgement.failure;
+        failure.kind = FailureKind::Conflict;
+        failure.message.insert(0, "it passes alone, but merged with the others' work ");
+        failure.evidence.insert(
+            0, fmt::format(combination_text,
+                           fmt::arg("others", merged_since(repository, alone.parent))) +
+                   "\n");
+    }
+    return judgement;
+}
+
+}  // namespace squads::git
