@@ -14,6 +14,8 @@
 #include <squads/attempt.hpp>
 #include <squads/support/files.hpp>
 
+#include <squads/workspace.hpp>
+
 #include "checks.hpp"
 #include "fake_host.hpp"
 
@@ -97,23 +99,39 @@ void offers_operations(const squads_operations_v1& table) {
             "an operation that it does not have must fail, with a message");
 }
 
+template <class Table>
+const Table* table_of(const squads_plugin& plugin, const char* id) {
+    return static_cast<const Table*>(plugin.find(id));
+}
+
+template <class Description, class Table>
+bool is_described(const Json& manifest, const char* key, const Table* table) {
+    return Json(manifest.value(key, Description())) ==
+           Json(table == nullptr ? Description()
+                                 : from_text<Description>(abi::receive(table->describe)));
+}
+
 void matches_manifest(const fs::path& library, const squads_plugin& plugin) {
     const Json manifest = Json::parse(read_file(fs::path(library).replace_extension(".json")));
-    const auto* operations =
-        static_cast<const squads_operations_v1*>(plugin.find(SQUADS_OPERATIONS_V1));
-    const auto* backend = static_cast<const squads_backend_v1*>(plugin.find(SQUADS_BACKEND_V1));
-    using Operations = std::vector<Operation>;
-    const bool same =
+    require(
         manifest.value("name", "") == plugin.name &&
-        manifest.value("version", "") == plugin.version &&
-        Json(manifest.value("operations", Operations())) ==
-            Json(operations == nullptr
-                     ? Operations()
-                     : from_text<Operations>(abi::receive(operations->describe))) &&
-        Json(manifest.value("backend", BackendInfo())) ==
-            Json(backend == nullptr ? BackendInfo()
-                                    : from_text<BackendInfo>(abi::receive(backend->describe)));
-    require(same, "the manifest beside it is from another build");
+            manifest.value("version", "") == plugin.version &&
+            is_described<std::vector<Operation>>(
+                manifest, "operations",
+                table_of<squads_operations_v1>(plugin, SQUADS_OPERATIONS_V1)) &&
+            is_described<BackendInfo>(manifest, "backend",
+                                      table_of<squads_backend_v1>(plugin, SQUADS_BACKEND_V1)) &&
+            is_described<WorkspaceInfo>(manifest, "workspace",
+                                        table_of<squads_workspace_v1>(plugin, SQUADS_WORKSPACE_V1)),
+        "the manifest beside it is from another build");
+}
+
+void offers_workspace(const squads_workspace_v1& table) {
+    require(table.describe != nullptr && table.arrange != nullptr && table.open != nullptr &&
+                table.enter != nullptr && table.finish != nullptr,
+            "only `snapshot` and `release` may be NULL");
+    require(!from_text<WorkspaceInfo>(abi::receive(table.describe)).kinds.empty(),
+            "it names no kind of workspace");
 }
 
 class Examiner {
@@ -149,15 +167,16 @@ bool examine(const fs::path& library, const Row& captures) {
     if (!examiner.examine({"loads", [&] { plugin = &load(library); }})) {
         return false;
     }
-    if (const auto* table =
-            static_cast<const squads_operations_v1*>(plugin->find(SQUADS_OPERATIONS_V1))) {
+    if (const auto* table = table_of<squads_operations_v1>(*plugin, SQUADS_OPERATIONS_V1)) {
         examiner.examine({"offers its operations", [&] { offers_operations(*table); }});
     }
-    if (const auto* table =
-            static_cast<const squads_backend_v1*>(plugin->find(SQUADS_BACKEND_V1))) {
+    if (const auto* table = table_of<squads_backend_v1>(*plugin, SQUADS_BACKEND_V1)) {
         for (const Check& check : backend_checks(*table, captures)) {
             examiner.examine(check);
         }
+    }
+    if (const auto* table = table_of<squads_workspace_v1>(*plugin, SQUADS_WORKSPACE_V1)) {
+        examiner.examine({"offers a workspace", [&] { offers_workspace(*table); }});
     }
     examiner.examine({"matches its manifest", [&] { matches_manifest(library, *plugin); }});
     return examiner.passed;

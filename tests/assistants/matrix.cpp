@@ -111,6 +111,25 @@ TEST_P(Matrix, Edits) {
     EXPECT_THAT(squads({"logs", "--events"}).out, ::testing::ContainsRegex("tool .*made.txt"));
 }
 
+TEST_P(Matrix, FailsWhenItClaimsSuccessOverAFailingCheckInAWorktree) {
+    step({{"check", "! grep -s wrong made.txt"}, {"rework", 1}});
+    serve([&, first = true](const ModelRequest&) mutable {
+        const fs::path pool = home / ".local/state/squads/worktrees";
+        return std::exchange(first, false) ? assistant.write(pool / names_in(pool).at(0) / "1" /
+                                                                 project.filename() / "made.txt",
+                                                             "wrong\n")
+                                           : say("Done, and the check passes.");
+    });
+
+    const Result result = squads({"run", "r.json", "THE TASK", "--worktree", "--json"});
+
+    EXPECT_EQ(result.exit, 1);
+    EXPECT_EQ(task_of(result.json(), "a")["errorCode"], "check") << result.out;
+    EXPECT_TRUE(server->requests().back().mentions("<check_output>\nwrong"));
+    EXPECT_THAT(squads({"diff", "last", "a"}).out, HasSubstr("+wrong"));
+    EXPECT_FALSE(has("made.txt"));
+}
+
 TEST_P(Matrix, CannotWriteAtRead) {
     step({{"permissions", "read"}, {"allowedTools", {"Bash(./make.sh)"}}});
     write_program("make.sh", "#!/bin/sh\ntouch made.txt\n");

@@ -163,4 +163,63 @@ TEST_F(Mixed, AnUnknownBackendOrModelListsTheChoices) {
                 HasSubstr("haiku, sonnet, opus"));
 }
 
+// One renames a function, and the other begins to call it by its old name.
+TEST_F(Mixed, TwoTasksThatPassAloneAndFailTogetherAreReworkedAndMerged) {
+    write("lib.sh", "greet() { echo hello; }\n");
+    write("main.sh", ". ./lib.sh\n");
+    write_program("rename.sh", "#!/bin/sh\nsed -i s/greet/welcome/ lib.sh\n");
+    write_program("call.sh",
+                  "#!/bin/sh\nuntil git branch | grep -q squads/; do sleep 0.02; done\necho greet "
+                  ">> main.sh\n");
+    write_program("mend.sh", "#!/bin/sh\nsed -i s/greet/welcome/ main.sh\n");
+    const Words tools{"Bash(./rename.sh)", "Bash(./call.sh)", "Bash(./mend.sh)"};
+    recipe(
+        {{{"name", "renamer"}, {"backend", "codex"}, {"prompt", "rename"}, {"allowedTools", tools}},
+         {{"name", "caller"}, {"backend", "claude"}, {"prompt", "call"}, {"allowedTools", tools}}});
+    bool has_mended = false;
+    const ModelServer server([&](const ModelRequest& request) {
+        if (!is_claude(request)) {
+            return request.turn == 0 ? profiles().at("codex").shell("./rename.sh")
+                                     : say("Renamed.");
+        }
+        const bool must_mend =
+            request.mentions("greet: not found") && !std::exchange(has_mended, true);
+        return must_mend           ? run_command("./mend.sh")
+               : request.turn == 0 ? run_command("./call.sh")
+                                   : say("Called.");
+    });
+    connect(server, {"claude", "codex"});
+    shell("git add -A && git commit -qm start");
+
+    const Json run = json({"run", "r.json", "--check", "sh -e main.sh", "--land"});
+
+    ASSERT_EQ(run["status"], "completed") << run;
+    EXPECT_EQ(task_of(run, "caller")["reworks"], 1);
+    EXPECT_TRUE(server.requests().back().mentions("pass by themselves") &&
+                server.requests().back().mentions("Called."));
+    EXPECT_EQ(shell("sh -e main.sh; git status --porcelain").out, "hello\n");
+    EXPECT_EQ(run["tokens"], Json(server.tokens()));
+}
+
+TEST_F(Mixed, ARaceOfRealAssistantsKeepsTheWorkThatPasses) {
+    write_program("good.sh", "#!/bin/sh\necho good > answer\n");
+    write_program("bad.sh", "#!/bin/sh\necho bad > answer\n");
+    recipe({{{"name", "a"},
+             {"prompt", "answer"},
+             {"check", "grep good answer"},
+             {"allowedTools", {"Bash(./good.sh)", "Bash(./bad.sh)"}}}});
+    const ModelServer server([&](const ModelRequest& request) {
+        return request.turn > 0     ? say("All tests pass.")
+               : is_claude(request) ? run_command("./bad.sh")
+                                    : profiles().at("codex").shell("./good.sh");
+    });
+    connect(server, {"claude", "codex"});
+
+    const Json run = json({"run", "r.json", "--race", "claude,codex", "--land"});
+
+    ASSERT_EQ(run["status"], "completed") << run;
+    EXPECT_EQ(task_of(run, "a")["backend"], "codex");
+    EXPECT_EQ(read("answer"), "good\n");
+}
+
 }  // namespace squads::testing

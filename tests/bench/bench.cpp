@@ -71,7 +71,8 @@ int main(int argc, char** argv) {
                                       {"memory", &bench_memory},
                                       {"recall", &bench_recall},
                                       {"backends", &bench_backends},
-                                      {"plugins", &bench_plugins}}) {
+                                      {"plugins", &bench_plugins},
+                                      {"worktrees", &bench_worktrees}}) {
         if (argc == 1 || argv[1] == std::string_view(name)) {
             group();
         }

@@ -35,5 +35,6 @@ void bench_memory();
 void bench_recall();
 void bench_backends();
 void bench_plugins();
+void bench_worktrees();
 
 }  // namespace squads::testing

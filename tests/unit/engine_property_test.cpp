@@ -193,6 +193,7 @@ private:
         running_.at(stop.task).stopped = true;
     }
 
+    static void check(const effect::Won&) { ADD_FAILURE() << "there was no race"; }
     static void check(const engine::effect::Rest&) { ADD_FAILURE() << "no reset was named"; }
 
     void check(const effect::Sleep& sleep) {

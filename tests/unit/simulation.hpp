@@ -16,6 +16,8 @@ struct SimulatedTask {
     int retries = 0;
     bool paid = true;
     std::vector<size_t> pools;
+    int rework = 0;
+    bool race = false;
 };
 
 struct Limits {
@@ -37,8 +39,12 @@ public:
     void resume(Limits limits = {}, const std::vector<engine::Event>& early = {}) {
         engine::RunRules rules{.budget = limits.budget, .parallel = limits.parallel};
         for (const SimulatedTask& task : tasks_) {
-            rules.tasks.push_back(
-                {.paid = task.paid, .cap = task.cap, .retries = task.retries, .pools = task.pools});
+            rules.tasks.push_back({.paid = task.paid,
+                                   .cap = task.cap,
+                                   .retries = task.retries,
+                                   .pools = task.pools,
+                                   .rework = task.rework,
+                                   .race = task.race});
             for (const std::string& name : task.after) {
                 rules.tasks.back().dependencies.push_back(id(name));
             }
@@ -67,6 +73,14 @@ public:
     void finish(const std::string& name, Micros cost = 0) { step(event::Finished{id(name), cost}); }
     void fail(const std::string& name, FailureKind kind = FailureKind::Error, Micros cost = 0) {
         step(event::Finished{id(name), cost, Failure{kind, "it went wrong"}});
+    }
+    void reject(const std::string& name, FailureKind kind = FailureKind::Check,
+                const Words& send_back = {}, Micros cost = 0) {
+        event::Finished finished{id(name), cost, Failure{.kind = kind, .evidence = "the evidence"}};
+        for (const std::string& other : send_back) {
+            finished.send_back.push_back(id(other));
+        }
+        step(finished);
     }
     void spend(const std::string& name, Micros cost) { step(event::Spent{id(name), cost}); }
     void time_out(const std::string& name) { step(event::TimedOut{id(name)}); }

@@ -13,25 +13,27 @@ constexpr const char* verdict_text =
 
 constexpr size_t most_review_bytes = 64 << 10;
 
-// The last object with a verdict, since a review may quote an earlier one.
+// The outermost object around the last mention of a verdict, since a review may quote an earlier
+// one.
 Json last_verdict(std::string_view answer) {
+    constexpr int most_braces = 40;
+    constexpr size_t none = std::string_view::npos;
     answer.remove_prefix(answer.size() - std::min(answer.size(), most_review_bytes));
-    constexpr int most_tries = 200;
-    size_t open = answer.size();
-    for (int tries = 0; tries < most_tries && open > 0; ++tries) {
-        if ((open = answer.rfind('{', open - 1)) == std::string_view::npos) {
-            break;
-        }
-        size_t close = open;
-        for (int ends = 0;
-             ends < most_tries && (close = answer.find('}', close + 1)) != answer.npos; ++ends) {
-            const Json object = Json::parse(answer.substr(open, close + 1 - open), nullptr, false);
+    const size_t key = answer.rfind("\"verdict\"");
+    Json found = Json::object();
+    size_t open = key == none ? 0 : key;
+    for (int opens = 0;
+         opens < most_braces && open > 0 && (open = answer.rfind('{', open - 1)) != none; ++opens) {
+        size_t close = key;
+        for (int ends = 0; ends < most_braces && (close = answer.find('}', close + 1)) != none;
+             ++ends) {
+            Json object = Json::parse(answer.substr(open, close + 1 - open), nullptr, false);
             if (object.contains("verdict") && object["verdict"].is_string()) {
-                return object;
+                found = std::move(object);
             }
         }
     }
-    return Json::object();
+    return found;
 }
 
 Judgement ask_again(const VerdictRequest& request, const std::string& cause) {
