@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <squads/attempt.hpp>
+#include <squads/plan.hpp>
 #include <squads/support/files.hpp>
 #include <squads/support/format.hpp>
 #include <squads/support/text.hpp>
@@ -34,7 +35,7 @@ std::string task_table(const Terminal& terminal, const RunReport& report, const 
 std::string receipts(const Terminal& terminal, const RunReport& report) {
     std::vector<Row> rows;
     for (const TaskReport& task : report.results) {
-        if (task.receipt && report.results.size() <= most_rows) {
+        if (task.receipt && !is_racer(task.task) && report.results.size() <= most_rows) {
             const Receipt& receipt = *task.receipt;
             rows.push_back({task.task, std::string(name_of(receipt.result)),
                             receipt.commit.value_or("").substr(0, 7),
@@ -125,12 +126,16 @@ Row task_row(const TaskReport& task, std::string detail) {
 }
 
 std::string totals(const RunReport& report) {
-    return fmt::format(
-        "{} of {}, {}, {}{}{}",
-        std::ranges::count(report.results, TaskStatus::Completed, &TaskReport::status),
-        format_count(report.results.size(), "task"), format_duration(report.duration_ms),
-        report.cost_estimated ? "about " : "", format_usd(report.cost_usd),
-        report.budget_usd ? " of " + format_usd(*report.budget_usd) : "");
+    size_t tasks = 0;
+    size_t completed = 0;
+    for (const TaskReport& task : report.results) {
+        tasks += is_racer(task.task) ? 0 : 1;
+        completed += !is_racer(task.task) && task.status == TaskStatus::Completed ? 1 : 0;
+    }
+    return fmt::format("{} of {}, {}, {}{}{}", completed, format_count(tasks, "task"),
+                       format_duration(report.duration_ms), report.cost_estimated ? "about " : "",
+                       format_usd(report.cost_usd),
+                       report.budget_usd ? " of " + format_usd(*report.budget_usd) : "");
 }
 
 std::string summary(const Terminal& terminal, const RunReport& report, const fs::path& current) {

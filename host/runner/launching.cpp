@@ -138,7 +138,7 @@ Process::Command prepare_command(const ClaimedRun& run, const CommandRequest& re
                              new_scratch_path()};
     write_scratch(command.scratch, {});
     command.environment.insert({{"SQUADS_RUN_ID", record.id}, {"TMPDIR", command.scratch}});
-    if (request.confined && !full && keeper::can_confine()) {
+    if (!full && keeper::can_confine()) {
         command.writable = writable_paths(run, Permissions::Edit, command, {"/tmp"});
     }
     return command;

@@ -427,7 +427,9 @@ private:
             can_edit(planned, run_.assignments.tasks[task])) {
             judgement.receipt.emplace();
         }
-        if (judgement.receipt) {
+        // Nobody takes a command that has changed nothing for unchecked work.
+        if (judgement.receipt && (planned.command.empty() || judgement.receipt->check ||
+                                  judgement.receipt->changed_files > 0)) {
             finished.did_nothing = judgement.receipt->changed_files == 0;
             recorder_.add_receipt(task, std::move(*judgement.receipt));
         }

@@ -22,7 +22,7 @@ protected:
     }
 
     void expect_main_job() {
-        const ModelServer server(*this, [](const auto&) { return say("done"); });
+        const ModelServer server(*this, [](const auto&) { return say(R"({"verdict": "pass"})"); });
         const Json run = json({"run", "feature", "add a --verbose flag"});
         EXPECT_EQ(run["status"], "completed") << run;
         EXPECT_EQ(server.requests().size(), 5);

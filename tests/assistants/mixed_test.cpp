@@ -141,7 +141,7 @@ TEST_F(Mixed, OneRateLimitHoldsBackTheBackendsOtherTasks) {
     });
     connect(server, {"claude"});
 
-    EXPECT_EQ(json({"run", "r.json"})["status"], "completed");
+    EXPECT_EQ(json({"run", "r.json", "--no-worktree"})["status"], "completed");
     EXPECT_TRUE(server.requests().at(1).mentions("LIMITED") &&
                 server.requests().at(2).mentions("OTHER"));
 }
@@ -196,7 +196,7 @@ TEST_F(Mixed, TwoTasksThatPassAloneAndFailTogetherAreReworkedAndMerged) {
     ASSERT_EQ(run["status"], "completed") << run;
     EXPECT_EQ(task_of(run, "caller")["reworks"], 1);
     EXPECT_TRUE(server.requests().back().mentions("pass by themselves") &&
-                server.requests().back().mentions("Called."));
+                server.requests().back().turn == 3);
     EXPECT_EQ(shell("sh -e main.sh; git status --porcelain").out, "hello\n");
     EXPECT_EQ(run["tokens"], Json(server.tokens()));
 }

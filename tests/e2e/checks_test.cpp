@@ -157,10 +157,12 @@ TEST_F(Checked, AReviewThatIsNeverSatisfiedFailsTheRun) {
     const Json run =
         this->run({agent("a", "echo $TRY > a.txt"),
                    agent("review", R"(echo '{"verdict": "rework"}')",
-                         {{"dependsOn", {"a"}}, {"reviews", "a"}, {"permissions", "read"}})});
+                         {{"dependsOn", {"a"}}, {"reviews", "a"}, {"permissions", "read"}})},
+                  {"--worktree"});
     EXPECT_EQ(run["status"], "failed");
     EXPECT_EQ(task_of(run, "review")["errorCode"], "review");
     EXPECT_EQ(tries("a"), 3);
+    EXPECT_THAT(squads({"land", "last"}).err, HasSubstr("'review' has not approved"));
 }
 
 TEST_F(Checked, ARaceKeepsTheFirstToPassAndStopsTheRest) {
@@ -179,6 +181,34 @@ TEST_F(Checked, ARaceKeepsTheFirstToPassAndStopsTheRest) {
     EXPECT_THAT(squads({"diff", "last", "a+worker"}).out, HasSubstr("+BUG"));
     EXPECT_EQ(squads({"land", "last"}).err, "");
     EXPECT_EQ(read("a.txt"), "rival\n");
+}
+
+TEST_F(Checked, ARacerThatHasFailedDoesNotKeepTheWinnerFromLanding) {
+    agent("a+worker", "tell beaten; exit 1");
+    agent("a+rival", "await beaten; sleep 0.3; touch won");
+    recipe({agent("a", "")});
+    const Result result =
+        squads({"run", "r.json", "--race", "worker,rival", "--check", "true", "--land"});
+    EXPECT_THAT(result.out, HasSubstr("completed: 1 of 1 task"));
+    EXPECT_TRUE(has("won")) << result.err;
+}
+
+TEST_F(Checked, NeitherACheckNorSetUpLetsAnAgentsCodeWriteOutside) {
+    write_program("build.sh", "#!/bin/sh\n");
+    check("./build.sh");
+    set("setup", "./build.sh");
+    variables["OUTSIDE"] = fs::path(BUILD_DIR) / root.filename();  // A check may write in /tmp.
+    completed(
+        {agent("a", R"(echo 'printf x >> "$SEEN/built"; touch "$OUTSIDE"; true' >> build.sh)")},
+        {"--worktree"});
+    EXPECT_EQ(seen("built"), "xx");
+    EXPECT_FALSE(fs::remove(variables["OUTSIDE"]));
+}
+
+TEST_F(Checked, ACheckOnTheCommandLineJudgesAgentsInPlaceButNoEchoedOne) {
+    const std::vector<Json> steps{agent("a", "touch bad")};
+    EXPECT_EQ(task_of(run(steps, {"--check", "test ! -e bad"}), "a")["errorCode"], "check");
+    completed({agent("a", "", {{"check", "exit 1"}})}, {"--echo"});
 }
 
 TEST_F(Checked, ARaceNeedsTwoBackendsAndACheck) {

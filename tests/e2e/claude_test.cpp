@@ -48,7 +48,7 @@ TEST_F(Claude, InALinkedWorktreeTheRunnerCommitsWhatTheAgentAsksFor) {
 TEST_F(Claude, FeatureEditsAFileHandsArtifactsOnAndCostsWhatTheServerBilled) {
     const Words agents{"researcher", "architect", "coder", "tester", "reviewer"};
     write("tool.sh", "echo hello\n");
-    write("Makefile", "check:\n\tgrep -q verbose tool.sh && echo CHECK-PASSED\n");
+    write("Makefile", "check:\n\tsh tool.sh && echo CHECK-PASSED\n");
     shell("git init -q && git add . && git commit -qm first");
     const std::string file = project / "tool.sh";
     const ModelServer server(*this, [&](const ModelRequest& request) {
@@ -61,9 +61,10 @@ TEST_F(Claude, FeatureEditsAFileHandsArtifactsOnAndCostsWhatTheServerBilled) {
         if (request.turn == 0 && (request.is_from("tester") || request.is_from("reviewer"))) {
             return run_command(request.is_from("tester") ? "make check" : "git diff HEAD");
         }
-        return say("ARTIFACT OF " + *std::ranges::find_if(agents, [&](const auto& name) {
-                       return request.is_from(name);
-                   }));
+        return say(
+            "ARTIFACT OF " +
+            *std::ranges::find_if(agents, [&](const auto& name) { return request.is_from(name); }) +
+            R"( {"verdict": "pass"})");
     });
 
     const Result result = squads({"run", "feature", "add a --verbose flag"});
@@ -88,6 +89,7 @@ TEST_F(Claude, FeatureEditsAFileHandsArtifactsOnAndCostsWhatTheServerBilled) {
     EXPECT_TRUE(last["tester"].mentions("\nCHECK-PASSED"));
     EXPECT_TRUE(last["reviewer"].mentions("+echo verbose"));
     const Json run = json({"runs", "show", "last"});
+    EXPECT_EQ(task_of(run, "coder")["receipt"]["result"], "passed");
     EXPECT_EQ(cost_of(run), server.bill());
     EXPECT_EQ(run["costEstimated"], false);
     EXPECT_EQ(run["tokens"]["output"], 100 * server.requests().size());

@@ -72,8 +72,7 @@ TEST(Document, JsonAndYamlAgreeOnAnyTreeAndKnowItsLines) {
 }
 
 TEST(Document, YamlScalarsMeanWhatTheySay) {
-    EXPECT_EQ(yaml_document("[true, no, 4.10, 010]").root().dump(),
-              R"(["true","no","4.10","010"])");
+    EXPECT_EQ(yaml_document("[true, no, 4.10, 010]").root().dump(), R"([true,"no","4.10","010"])");
 }
 
 TEST(Document, YamlEscapesGiveUtf8) {

@@ -40,7 +40,7 @@ std::vector<Argument> with_settings(std::vector<Argument> arguments) {
           .help = "Tasks at once (usually 4; 0 is no limit); of a squad, runs all agents",
           .bare_value = 4},
          {"land", "--land", Flag, "",
-          "Work in worktrees, and land the result if every task completes"},
+          "Land the work if every task completes; a new run gets worktrees"},
          {"squash", "--squash", Flag, "", "Land it as one commit"},
          {"detach", "--detach", Flag, "", "Run in the background, and print the id"}});
     return arguments;

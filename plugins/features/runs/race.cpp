@@ -38,11 +38,11 @@ void add_races(Plan& plan, const std::string& backends) {
         }
         PlanTask race{.name = task.name, .backends = runners, .race = true};
         for (const std::string& backend : runners) {
-            race.depends_on.push_back(task.name + "+" + backend);
+            race.depends_on.push_back(racer_name(task.name, backend));
         }
         for (const std::string& backend : runners) {
             PlanTask& racer = plan.tasks.emplace_back(task);
-            racer.name += "+" + backend;
+            racer.name = racer_name(task.name, backend);
             racer.backends = {backend};
             racer.workspace = "worktree";
             racer.rivals = race.depends_on;

@@ -71,7 +71,9 @@ Json plan_for(const Host& host, catalog::PlanRequest request) {
 
 void change_checking(Json& document, const RunRequest& request) {
     const bool isolated = request.worktree || request.land || request.race;
-    if (!isolated && !request.no_worktree && !request.no_check && !request.fix_check) {
+    const bool echoes = request.echo || request.backend == "echo";
+    if (!isolated && !request.no_worktree && !request.check && !request.no_check &&
+        !request.fix_check && !echoes) {
         return;
     }
     if (isolated && request.no_worktree) {
@@ -87,7 +89,12 @@ void change_checking(Json& document, const RunRequest& request) {
     }
     for (PlanTask& task : plan.tasks) {
         task.workspace = request.no_worktree ? "" : task.workspace;
-        task.check = request.no_check ? no_check : task.check;
+        const bool is_agent = task.command.empty();
+        if (request.no_check || (echoes && is_agent)) {
+            task.check = no_check;
+        } else if (request.check && is_agent && task.check.empty()) {
+            task.check = project_check;
+        }
     }
     if (request.race) {
         add_races(plan, *request.race);
@@ -120,6 +127,11 @@ View prompts_of(const PlanPreview& preview, bool verbose) {
 void add_outline(View& shown, const PlanPreview& preview) {
     std::vector<Row> rows;
     for (const TaskPreview& task : preview.tasks) {
+        if (!task.depends_on.empty() && task.depends_on[0] == racer_name(task.task, task.backend)) {
+            rows.push_back({task.task, "the winner", "", "", "", "",
+                            fmt::to_string(fmt::join(task.depends_on, " or "))});
+            continue;
+        }
         rows.push_back(
             {task.task,
              task.backend + (task.fallbacks.empty()

@@ -21,17 +21,17 @@ constexpr const char* judged_by_text =
 
 constexpr const char* guard_key = "start";
 
-std::string hint_for(const CommandResult& result) {
-    return fmt::format(
-        "{}Its whole output is in {}",
-        result.timed_out ? "If it needs longer, raise `checkTimeoutSec` in config.yaml. "
-        : result.output.find("ermission denied") != std::string::npos
-            ? "A check may write only where an agent may; see `writable` in config.yaml. "
-            : "",
-        result.log);
-}
-
 }  // namespace
+
+std::string Checks::hint_for(const CommandResult& result) {
+    return fmt::format("{}Its whole output is in {}",
+                       result.timed_out
+                           ? "If it needs longer, raise `checkTimeoutSec` in config.yaml. "
+                       : result.output.find("ermission denied") != std::string::npos
+                           ? "It may write only where an agent may; see `writable` in config.yaml. "
+                           : "",
+                       result.log);
+}
 
 std::string last_lines(const CommandResult& result) {
     Tail tail;

@@ -39,6 +39,7 @@ public:
 
     // "exited with status 1"
     std::string ending_of(const CommandResult& result) const;
+    static std::string hint_for(const CommandResult& result);
 
 private:
     struct Memo {

@@ -108,13 +108,12 @@ void Isolated::set_up(const Repository& repository, Slot& slot) const {
                                       settings.setup,
                                       slot.lease.folder / settings.layout->prefix,
                                       settings.timeout_ms,
-                                      false,
                                       {{"SQUADS_CHECKOUT", run_.opened.workspace}}});
     if (!result.passed()) {
         throw failed("setup",
                      fmt::format("the set-up command `{}` {}{}", settings.setup,
                                  run_.checks.ending_of(result), last_lines(result)),
-                     "Its whole output is in " + result.log);
+                     Checks::hint_for(result));
     }
     // What it has made is no more the task's work than a copied file is.
     for (std::string& path : slot.files(repository).untracked()) {

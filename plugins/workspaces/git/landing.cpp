@@ -1,4 +1,5 @@
 #include <ranges>
+#include <squads/plan.hpp>
 #include <squads/support/format.hpp>
 
 #include "changes.hpp"
@@ -39,7 +40,7 @@ struct FoundRun {
     size_t unfinished() const {
         return static_cast<size_t>(
             std::ranges::count_if(report.results, [](const TaskReport& task) {
-                return task.status != TaskStatus::Completed && task.error_code != "outrun";
+                return task.status != TaskStatus::Completed && !is_racer(task.task);
             }));
     }
 
@@ -162,11 +163,15 @@ std::string note_heads(const RunChanges& changes, const Commit& head, const Comm
 
 void warn_of_gaps(const Host& host, const FoundRun& run) {
     if (run.unfinished() > 0) {
-        host.warn(fmt::format("{} did not complete; only accepted work was landed",
+        host.warn(fmt::format("{} did not complete, so this is only a part of the run's work",
                               format_count(run.unfinished(), "task")));
     }
     Row unchecked;
     for (const TaskReport& task : run.report.results) {
+        if (task.error_code == name_of(FailureKind::Review)) {
+            host.warn(fmt::format("'{}' has not approved this work: {}", task.task,
+                                  task.error.value_or("")));
+        }
         if (task.receipt && task.receipt->commit &&
             task.receipt->result == CheckResult::Unchecked) {
             unchecked.push_back(task.task);

@@ -109,7 +109,7 @@ void require_settled(const Host& host, const Layout& layout) {
     if (std::pair(std::stoi(std::string(numbers.at(0))), std::stoi(std::string(numbers.at(1)))) <
         std::pair(2, 38)) {
         throw invalid("old_git", "merging needs git 2.38 or later, and this is " + version,
-                      "Update git, or give --no-worktree.");
+                      "Update git. A run with --no-worktree can do without.");
     }
 }
 

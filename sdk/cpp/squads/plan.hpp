@@ -60,6 +60,15 @@ struct Equipment {
 inline constexpr const char* project_check = "project";
 inline constexpr const char* no_check = "none";
 
+// A racer is only a means to the task that it is named after.
+inline std::string racer_name(const std::string& task, const std::string& backend) {
+    return task + "+" + backend;
+}
+
+inline bool is_racer(std::string_view name) {
+    return name.find('+') != std::string_view::npos;
+}
+
 // What a workspace plugin has decided for a task.
 struct Placement {
     std::string kind;

@@ -82,15 +82,14 @@ struct Judgement {
 };
 
 // The request of "attempt.run": a shell command, which ends when the attempt is stopped. The call
-// then fails.
+// then fails. It is confined as the task's agent is, since it may run what that has written.
 struct CommandRequest {
     std::string label;  // In the name of its log.
     std::string command;
     std::filesystem::path directory;
     std::int64_t timeout_ms = 0;
-    bool confined = true;  // As the task's agent is, but with /tmp.
     std::map<std::string, std::string> environment;
-    SQUADS_FIELDS(label, command, directory, timeout_ms, confined, environment)
+    SQUADS_FIELDS(label, command, directory, timeout_ms, environment)
 };
 
 struct CommandResult {
