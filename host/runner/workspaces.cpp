@@ -31,12 +31,19 @@ const squads_workspace_v1& table_of(const loader::Session& session, const std::s
     return plugin_offering(session, kind)->table<squads_workspace_v1>(SQUADS_WORKSPACE_V1);
 }
 
+// One that only repeats its prompt has no work to check, and no verdict to give.
+bool does_work(const Assignment& assignment) {
+    return std::ranges::any_of(assignment.choices, [](const Choice& choice) {
+        return choice.backend->info.assistant || choice.backend->info.commands;
+    });
+}
+
 WorkTask describe(const PlanTask& task, const Assignment& assignment) {
     return {.name = task.name,
             .account = task.account,
             .depends_on = task.depends_on,
             .workspace = task.workspace,
-            .check = task.check,
+            .check = does_work(assignment) ? task.check : no_check,
             .edits = can_edit(task, assignment),
             .scripted = !task.command.empty(),
             .full = assignment.permissions == Permissions::Full,
@@ -52,10 +59,7 @@ Failure failure_now() {
 }  // namespace
 
 bool can_edit(const PlanTask& task, const Assignment& assignment) {
-    return !task.race && assignment.permissions != Permissions::Read &&
-           std::ranges::any_of(assignment.choices, [](const Choice& choice) {
-               return choice.backend->info.assistant || choice.backend->info.commands;
-           });
+    return !task.race && assignment.permissions != Permissions::Read && does_work(assignment);
 }
 
 void arrange(const loader::Session& session, Plan& plan, const Assignments& assignments) {
@@ -181,10 +185,9 @@ void Workspaces::finish(engine::TaskId task, bool failed,
     Stay& stay = stays_.at(task);
     stay.next_snapshot.reset();
     stay.turn.failed = failed;
-    std::vector<Call> judges = failed ? std::vector<Call>() : run_.plan.tasks[task].judges;
-    // A backend that only repeats its prompt has no verdict to give.
-    const BackendInfo& backend = run_.assignments.tasks[task].choices[0].backend->info;
-    judges.resize(backend.assistant || backend.commands ? judges.size() : 0);
+    std::vector<Call> judges = failed || !does_work(run_.assignments.tasks[task])
+                                   ? std::vector<Call>()
+                                   : run_.plan.tasks[task].judges;
     for (Call& judge : judges) {
         judge.request.update({{"artifact", run_.snapshot.run.artifact(stay.turn.task.name)},
                               {"directory", stay.directory}});

@@ -234,4 +234,35 @@ TEST_F(Checked, ResultsCompareBackendsOnCheckedTasksAlone) {
     EXPECT_THAT(rows, ElementsAre("rival 1 1.0 0", "worker 2 0.5 3"));
 }
 
+TEST_F(Checked, AChangeThatIsInNoTreeIsCheckedAllTheSame) {
+    const Json spoilt =
+        run({agent("a", "echo BROKEN > state.log")}, {"--check", "! grep -s BROKEN state.log"});
+    EXPECT_EQ(task_of(spoilt, "a")["errorCode"], "check");
+    completed({agent("b", "touch b; [ $TRY = 1 ] || touch needed.log")},
+              {"--worktree", "--check", "[ ! -e b ] || [ -e needed.log ]"});
+}
+
+TEST_F(Checked, WhatACheckMendsInTheTasksFilesIsWhatIsCommitted) {
+    check("sed -i s/bad/good/ *.txt; echo litter >> one.txt");
+    const Json run = completed({agent("a", "echo bad > two.txt")}, {"--worktree"});
+    EXPECT_EQ(on_branch(run, "two.txt"), "good");
+    EXPECT_EQ(git("diff --name-only main " + branch_of(run)), "two.txt");
+}
+
+TEST_F(Checked, ABinaryFileThatAConflictDroppedHasToBeMadeAgain) {
+    const Json run = this->run(
+        {agent("a", "await b; printf '\\0a' > x.bin"),
+         agent("b", "[ $TRY != 1 ] || { tell b; merged x.bin; printf '\\0b' > x.bin; }")});
+    EXPECT_THAT(seen("b.2"), HasSubstr("binary"));
+    EXPECT_THAT(text_of(task_of(run, "b")["error"]), HasSubstr("x.bin"));
+    EXPECT_EQ(git(fmt::format("show refs/squads/{}/earlier/b-1:x.bin", text_of(run["id"]))),
+              std::string("\0b", 2));
+}
+
+TEST_F(Checked, AReadersOwnWishForTheProjectsCheckIsMet) {
+    check("exit 1");
+    EXPECT_EQ(run({agent("a", "", {{"permissions", "read"}, {"check", "project"}})})["status"],
+              "failed");
+}
+
 }  // namespace squads::testing

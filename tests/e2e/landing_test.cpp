@@ -182,4 +182,67 @@ TEST_F(Landing, GcLeavesARunningRunAlone) {
     EXPECT_EQ(on_branch(child.wait().json(), "a.txt"), "A");
 }
 
+TEST_F(Landing, UndoSparesIgnoredFilesThatAnAgentHasUnignored) {
+    write("secret.log", "SECRET\n");
+    completed({agent("a", "echo other > .gitignore")});
+    EXPECT_THAT(squads({"diff"}).out, Not(HasSubstr("SECRET")));
+    succeed({"undo", "last"});
+    EXPECT_EQ(read("secret.log") + status(), "SECRET\n");
+}
+
+TEST_F(Landing, ModesLineEndsAndWhatAFilterStripsAreKept) {
+    git("config filter.strip.clean 'grep -v ^OUT'");
+    write(".gitattributes", "* text=auto\n*.nb filter=strip\n");
+    write("w.bat", "one\r\n");
+    write("n.nb", "OUT precious\n1\n2\n3\n");
+    fs::permissions(project / "w.bat", fs::perms::owner_read | fs::perms::owner_write);
+    commit();
+    completed({agent("a", "echo two >> w.bat; echo 4 >> n.nb")}, {"--land"});
+    EXPECT_EQ(read("w.bat") + read("n.nb"), "one\r\ntwo\r\nOUT precious\n1\n2\n3\n4\n");
+    succeed({"undo", "last"});
+    EXPECT_EQ(read("w.bat") + read("n.nb") + shell("stat -c %a w.bat").out,
+              "one\r\nOUT precious\n1\n2\n3\n600\n");
+
+    completed({agent("b", "rm n.nb")}, {"--worktree"});
+    expect_refusal({"land", "last"}, "n.nb");
+}
+
+TEST_F(Landing, ItGoesByWhatTheCheckoutHasNow) {
+    const Json run = edit();
+    git("switch -qc other");
+    EXPECT_THAT(squads({"land", "last"}).out, HasSubstr("2 commits on other"));
+    git("switch -q main");
+    EXPECT_THAT(squads({"undo", "last"}).out, HasSubstr("nothing to undo"));
+    succeed({"land", "last"});
+    EXPECT_EQ(one(), "one23456789");
+    succeed({"undo", "last"});
+
+    git("merge -q " + branch_of(run));
+    succeed({"undo", "last"});
+    EXPECT_EQ(one() + status(), "123456789");
+    expect_refusal({"undo", ""}, "empty");
+    expect_refusal({"gc", "--discard", ""}, "empty");
+}
+
+TEST_F(Landing, ARunDoesNotLandItselfOnAnotherBranch) {
+    recipe({agent("a", "touch a; tell began; await go")});
+    Child child = start({"run", "r.json", "--land"});
+    ASSERT_TRUE(eventually([&] { return has(home / ".cache/began"); }));
+    git("switch -qc other");
+    write(home / ".cache/go", "");
+    EXPECT_THAT(child.wait().err, HasSubstr("switched branches"));
+    EXPECT_FALSE(has("a"));
+}
+
+TEST_F(Landing, ItWaitsForARunThatIsEditingInPlace) {
+    const Json waiting = edit();
+    recipe({agent("c", "tell began; await go")});
+    Child child = start({"run", "r.json"});
+    ASSERT_TRUE(eventually([&] { return has(home / ".cache/began"); }));
+    expect_refusal({"land", waiting["id"]}, "is editing your checkout");
+    write(home / ".cache/go", "");
+    child.wait();
+    succeed({"land", waiting["id"]});
+}
+
 }  // namespace squads::testing

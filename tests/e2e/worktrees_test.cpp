@@ -248,4 +248,32 @@ TEST_F(Worktrees, ADryRunShowsThemAndMakesNone) {
     EXPECT_EQ(checks_run(), 0);
 }
 
+TEST_F(Worktrees, AnAgentsFileInAFolderThatSetUpMadeIsItsWork) {
+    set("setup", "mkdir -p gen && echo x > gen/stub");
+    const Json run = completed({agent("a", "echo new > gen/real.py")}, {"--worktree"});
+    EXPECT_EQ(git("diff --name-only main " + branch_of(run)), "gen/real.py");
+}
+
+TEST_F(Worktrees, SourcesThatAPatternHidesAreNamed) {
+    write(".gitignore", read(".gitignore") + "build/\n");
+    recipe({agent("a", "mkdir -p src/build build; touch src/main.sh src/build/lib.sh build/out")});
+    EXPECT_THAT(squads({"run", "r.json", "--worktree"}).err, HasSubstr("lacks them: src/build/\n"));
+}
+
+TEST_F(Worktrees, TakeFilesThatBecomeFoldersAndFoldersThatBecomeLinks) {
+    write("folder/inner.txt", "inner\n");
+    commit();
+    completed({agent("a", "rm two.txt; mv folder two.txt; ln -s two.txt folder")}, {"--land"});
+    EXPECT_EQ(read("two.txt/inner.txt") + fs::read_symlink(project / "folder").string(),
+              "inner\ntwo.txt");
+    EXPECT_EQ(git("status --porcelain"), "");
+}
+
+TEST_F(Worktrees, ARunWhoseBranchWasDiscardedCannotPassForComplete) {
+    run({agent("a", "touch a"), agent("b", "[ $TRY = 2 ] || exit 1")});
+    squads({"gc", "--discard", "last"});
+    EXPECT_THAT(text_of(task_of(json({"resume"}), "b")["error"]), HasSubstr("has been deleted"));
+    expect_refusal({"land", "last"}, "no longer on record");
+}
+
 }  // namespace squads::testing

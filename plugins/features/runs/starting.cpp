@@ -41,7 +41,7 @@ RunSettings settings_of(const RunRequest& request) {
         throw invalid("usage", "--squash says how to land, so it needs --land");
     }
     if (request.land) {
-        settings.on_success = Call{"edits.land", {{"squash", request.squash}}};
+        settings.on_success = Call{"edits.land", {{"squash", request.squash}, {"automatic", true}}};
     }
     return settings;
 }
@@ -71,9 +71,8 @@ Json plan_for(const Host& host, catalog::PlanRequest request) {
 
 void change_checking(Json& document, const RunRequest& request) {
     const bool isolated = request.worktree || request.land || request.race;
-    const bool echoes = request.echo || request.backend == "echo";
     if (!isolated && !request.no_worktree && !request.check && !request.no_check &&
-        !request.fix_check && !echoes) {
+        !request.fix_check) {
         return;
     }
     if (isolated && request.no_worktree) {
@@ -89,10 +88,10 @@ void change_checking(Json& document, const RunRequest& request) {
     }
     for (PlanTask& task : plan.tasks) {
         task.workspace = request.no_worktree ? "" : task.workspace;
-        const bool is_agent = task.command.empty();
-        if (request.no_check || (echoes && is_agent)) {
+        const bool is_editor = task.command.empty() && task.permissions != Permissions::Read;
+        if (request.no_check) {
             task.check = no_check;
-        } else if (request.check && is_agent && task.check.empty()) {
+        } else if (request.check && is_editor && task.check.empty()) {
             task.check = project_check;
         }
     }

@@ -55,8 +55,7 @@ Row checks_of(const WorkTask& task, bool isolated, const std::string& projects) 
         checks.push_back(task.check);
     }
     const bool merges = isolated && task.edits && task.check != no_check;
-    if (!projects.empty() && task.check != projects &&
-        (merges || (task.check == project_check && task.edits))) {
+    if (!projects.empty() && task.check != projects && (merges || task.check == project_check)) {
         checks.push_back(projects);
     }
     return checks;
@@ -103,6 +102,12 @@ Arrangement arrange(const Host& host, const ArrangeRequest& request) {
         }
         arrangement.placements[task.name] = std::move(placement);
     }
+    if (request.check_command.empty() &&
+        std::ranges::count(request.tasks, project_check, &WorkTask::check) > 0) {
+        host.warn(
+            "this project has no check command, so the work will be unchecked; name one with "
+            "`squads config set check`");
+    }
     if (!settings.guarded) {
         for (const WorkTask& task : request.tasks) {
             const Placement& placement = arrangement.placements[task.name];
@@ -115,23 +120,28 @@ Arrangement arrange(const Host& host, const ArrangeRequest& request) {
     if (worktrees) {
         refuse_unseen_work(request.tasks, arrangement);
         require_settled(host, *settings.layout);
+        if (Repository(host, *settings.layout).find("refs/heads/squads")) {
+            throw invalid(
+                "git",
+                "a run's branch is named squads/ID, which git refuses beside your branch 'squads'",
+                "Rename yours with `git branch -m squads NAME`, or give --no-worktree.");
+        }
         settings.setup = trusted_setup_command(config, places);
     }
-    for (const std::string& pattern : settings.layout ? config.copy : Row()) {
-        settings.copy.push_back((settings.layout->prefix / pattern).lexically_normal());
-    }
+    settings.copy = config.copy;
     arrangement.settings = settings;
     return arrangement;
 }
 
-Row files_to_copy(const Repository& repository, const Row& patterns) {
+std::set<std::string> files_to_copy(const Repository& repository, const Row& patterns) {
     Row arguments{"ls-files", "-z", "--others", "--"};
     for (const std::string& pattern : patterns) {
-        arguments.push_back(":(glob)" + pattern);
+        arguments.push_back(":(glob)" +
+                            (repository.layout.prefix / pattern).lexically_normal().string());
     }
     Row files = patterns.empty() ? Row() : split_records(repository.git.bytes(arguments));
     std::erase_if(files, [](const std::string& path) { return path.ends_with('/'); });
-    return files;
+    return {files.begin(), files.end()};
 }
 
 }  // namespace squads::git

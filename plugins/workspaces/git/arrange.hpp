@@ -1,6 +1,7 @@
 // Decides where each task of a plan works, and what checks it.
 #pragma once
 
+#include <set>
 #include <squads/support/trust.hpp>
 #include <squads/turn.hpp>
 
@@ -17,13 +18,13 @@ struct Settings {
     bool guarded = false;  // The project's check has to pass before anything starts.
     std::int64_t timeout_ms = 0;
     std::string setup;
-    Row copy;  // From the top of the repository.
+    Row copy;
     SQUADS_FIELDS(layout, project_check, guarded, timeout_ms, setup, copy)
 };
 
 Arrangement arrange(const Host& host, const ArrangeRequest& request);
 
 // The untracked files of the checkout that config says to copy.
-Row files_to_copy(const Repository& repository, const Row& patterns);
+std::set<std::string> files_to_copy(const Repository& repository, const Row& patterns);
 
 }  // namespace squads::git

@@ -4,7 +4,10 @@
 #include <unistd.h>
 
 #include <set>
+#include <squads/support/config.hpp>
 #include <squads/support/locked_file.hpp>
+
+#include "in_place.hpp"
 
 namespace squads::git {
 namespace {
@@ -23,10 +26,15 @@ Checkout::Checkout(const Repository& repository)
         throw invalid("busy", fmt::format("another git command holds {}", lock.string()),
                       "Wait for it. If none is running, remove that file.");
     }
+    if (is_being_edited(repository.layout)) {
+        throw invalid("busy", "a run is editing your checkout right now",
+                      "Wait for it; `squads runs` shows which.");
+    }
     fs::remove_all(repository.layout.top / staging_name);
     head_ = repository.find("HEAD").value_or(Commit{});
     head_.tree = head_.id.empty() ? repository.empty_tree() : head_.tree;
-    const WorkingTree files = WorkingTree::of_checkout(repository, index_);
+    WorkingTree files = WorkingTree::of_checkout(repository, index_);
+    files.private_paths = files_to_copy(repository, load_config(repository.host.places()).copy);
     const std::optional<std::string> staged = files.git().ask({"write-tree"});
     if (!staged) {
         fs::remove(index_);
@@ -45,6 +53,11 @@ Row Checkout::plan_change(const std::string& from, const std::string& to) {
     Merge merge = repository_.merge_trees(from, planned_, to);
     planned_ = merge.conflicts.empty() ? merge.tree : planned_;
     return std::move(merge.conflicts);
+}
+
+bool Checkout::has(const std::string& from, const std::string& to) const {
+    const Merge merge = repository_.merge_trees(from, files_, to);
+    return merge.conflicts.empty() && merge.tree == files_;
 }
 
 bool Checkout::plan_head(const Commit& commit) {
@@ -101,35 +114,92 @@ void Checkout::refuse_obstacles(const std::vector<Change>& changes) const {
     }
 }
 
+void Checkout::stage(const std::string& tree, const Row& paths, const fs::path& folder) const {
+    if (!paths.empty()) {
+        const WorkingTree files(repository_, repository_.layout.top, index_);
+        files.git().run({"read-tree", tree});
+        files.git().bytes({"checkout-index", "--prefix=" + (folder / "").string(), "-z", "--stdin"},
+                          join_records(paths));
+    }
+}
+
+// Gives a file's new version what git does not record of the present one: its mode, its line ends,
+// and what a filter strips. Returns false if some of that would be lost.
+bool Checkout::carry_over(const std::string& path, const fs::path& staging) const {
+    const fs::path present = repository_.layout.top / path;
+    const fs::path recorded = staging / "old" / path;
+    const fs::path next = staging / "new" / path;
+    const auto is_plain = [](const fs::path& file) {
+        return fs::is_regular_file(fs::symlink_status(file));
+    };
+    if (!is_plain(present) || !is_plain(recorded)) {
+        return true;
+    }
+    const auto with_lf = [](const fs::path& file) {
+        return replace_all(read_file(file), "\r\n", "\n");
+    };
+    const std::string bytes = read_file(present);
+    const bool is_recorded = bytes == read_file(recorded);
+    const bool differs_in_ends = !is_recorded && with_lf(present) == with_lf(recorded);
+    if (!is_plain(next)) {
+        return is_recorded || differs_in_ends;
+    }
+    if (differs_in_ends) {
+        write_file(next, replace_all(with_lf(next), "\n",
+                                     bytes.find("\r\n") == std::string::npos ? "\n" : "\r\n"));
+    } else if (!is_recorded && !repository_.git.ask({"merge-file", next, recorded, present})) {
+        return false;
+    }
+    using enum fs::perms;
+    const fs::perms runnable = owner_exec | group_exec | others_exec;
+    const fs::perms old_mode = fs::status(present).permissions();
+    const auto readers = static_cast<fs::perms>((static_cast<unsigned>(old_mode) & 0444U) >> 2U);
+    fs::permissions(next,
+                    fs::status(next).permissions() == fs::status(recorded).permissions() ? old_mode
+                    : (fs::status(next).permissions() & owner_exec) == none ? old_mode & ~runnable
+                                                                            : old_mode | readers);
+    return true;
+}
+
 void Checkout::write_files(const std::vector<Change>& changes) const {
     const fs::path& top = repository_.layout.top;
-    const fs::path staging = top / staging_name / "files";
+    const fs::path staging = top / staging_name;
     make_folders(staging);
-    write_file(top / staging_name / ".gitignore", "*\n");
-    std::string written;
+    write_file(staging / ".gitignore", "*\n");
+    Row written;
+    Row replaced;
     for (const Change& change : changes) {
-        written += change.kind == 'D' || change.submodule ? "" : change.path + '\0';
-    }
-    const WorkingTree files(repository_, top, index_);
-    files.git().run({"read-tree", planned_});
-    files.git().bytes({"checkout-index", "--prefix=" + (staging / "").string(), "-z", "--stdin"},
-                      written);
-    for (const Change& change : changes) {
-        if (change.kind == 'D' && !change.submodule) {
-            fs::remove(top / change.path);
-            for (fs::path folder = (top / change.path).parent_path();
-                 folder != top && ::rmdir(folder.c_str()) == 0; folder = folder.parent_path()) {
-            }
+        if (change.kind != 'D' && !change.submodule) {
+            written.push_back(change.path);
+        }
+        if (change.kind != 'A' && !change.submodule) {
+            replaced.push_back(change.path);
         }
     }
-    for (const std::string& path : split_records(written)) {
+    stage(planned_, written, staging / "new");
+    stage(files_, replaced, staging / "old");
+    std::erase_if(replaced, [&](const std::string& path) { return carry_over(path, staging); });
+    if (!replaced.empty()) {
+        fs::remove_all(staging);
+        throw invalid("in_the_way",
+                      "nothing was changed, as these files have content that a git filter leaves "
+                      "out, and it would be lost: " +
+                          name_some(replaced),
+                      "Copy them aside, and strip that content from them.");
+    }
+    for (const Change& change : changes) {
+        if (change.kind == 'D' && !change.submodule) {
+            remove_from(top, change.path);
+        }
+    }
+    for (const std::string& path : written) {
         make_folders((top / path).parent_path());
         if (fs::is_directory(fs::symlink_status(top / path))) {
             fs::remove_all(top / path);  // It holds no file, or it would have been an obstacle.
         }
-        fs::rename(staging / path, top / path);
+        fs::rename(staging / "new" / path, top / path);
     }
-    fs::remove_all(top / staging_name);
+    fs::remove_all(staging);
 }
 
 Row Checkout::apply(const std::string& backup, const std::string& refs) {

@@ -25,6 +25,9 @@ public:
     // that conflicts with what is there.
     Row plan_change(const std::string& from, const std::string& to);
 
+    // Whether the files are as that change would leave them.
+    bool has(const std::string& from, const std::string& to) const;
+
     // Plans to move HEAD. Returns false if what is staged conflicts with that.
     bool plan_head(const Commit& commit);
 
@@ -34,6 +37,8 @@ public:
 
 private:
     void refuse_obstacles(const std::vector<Change>& changes) const;
+    void stage(const std::string& tree, const Row& paths, const fs::path& folder) const;
+    bool carry_over(const std::string& path, const fs::path& staging) const;
     void write_files(const std::vector<Change>& changes) const;
 
     const Repository& repository_;

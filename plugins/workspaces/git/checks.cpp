@@ -72,7 +72,8 @@ std::optional<Failed> Checks::run(const Host& host, const Row& commands, Subject
         Memo& known = subject.tree.empty() ? unshared : memo(subject.tree, command);
         const std::scoped_lock lock(known.running);
         std::optional<CommandResult> result = known.result;
-        if (!result) {
+        if (!result || subject.reuse == Reuse::None ||
+            (subject.reuse == Reuse::Passes && !result->passed())) {
             if (subject.before) {
                 std::exchange(subject.before, {})();
             }
@@ -80,7 +81,9 @@ std::optional<Failed> Checks::run(const Host& host, const Row& commands, Subject
             result = host.get<CommandResult>(
                 "attempt.run",
                 CommandRequest{subject.label, command, subject.directory, settings_.timeout_ms});
-            known.result = result->passed() || subject.isolated ? result : std::nullopt;
+            const std::string checked = subject.tree;
+            subject.tree = result->passed() && subject.after ? subject.after() : checked;
+            known.result = subject.tree == checked ? result : std::nullopt;
             if (result->passed() && !subject.tree.empty()) {
                 remember_pass(subject.tree, command);
             }
@@ -96,7 +99,7 @@ std::optional<Failure> Checks::guard(const Host& host, Subject subject) {
     if (!settings_.guarded) {
         return std::nullopt;
     }
-    const bool isolated = subject.isolated;
+    const bool isolated = subject.reuse == Reuse::All;
     Memo& known = memo(guard_key, "");
     const std::scoped_lock lock(known.running);
     if (!known.result) {

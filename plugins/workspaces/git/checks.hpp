@@ -12,13 +12,18 @@ struct Failed {
     CommandResult result;
 };
 
+// Which earlier results for the same tree stand. An agent may have changed what is in no tree: an
+// ignored file, or in the user's checkout a submodule.
+enum class Reuse { All, Passes, None };
+
 // What is to be checked.
 struct Subject {
     fs::path directory;
-    std::string tree;       // Empty if git keeps no track of the files.
-    bool isolated = false;  // Only then is the tree all that counts, so that a failure stands.
+    std::string tree;  // Empty if git keeps no track of the files.
+    Reuse reuse = Reuse::None;
     std::string label;
-    std::function<void()> before;  // Called ahead of the first command that has to run.
+    std::function<void()> before;        // Called ahead of the first command that has to run.
+    std::function<std::string()> after;  // Gives the tree as a command that passed has left it.
 };
 
 class Checks {

@@ -2,16 +2,21 @@
 #pragma once
 
 #include <squads/host.hpp>
+#include <squads/report.hpp>
 
 namespace squads::git {
 
 struct EditsRequest {
-    std::string run;
+    std::string run = "last";
     std::string task;
     bool stat = false;
     bool squash = false;
-    SQUADS_FIELDS(run, task, stat, squash)
+    bool automatic = false;  // The run lands itself.
+    SQUADS_FIELDS(run, task, stat, squash, automatic)
 };
+
+// Refuses empty text, which is an unset variable and not a wish for the last run.
+RunReport find_run(const Host& host, const std::string& reference);
 
 Reply diff(const Host& host, const EditsRequest& request);
 Reply land(const Host& host, const EditsRequest& request);

@@ -1,5 +1,7 @@
 #include <squads/support/format.hpp>
 
+#include <squads/plan.hpp>
+
 #include "changes.hpp"
 #include "commands.hpp"
 #include "pool.hpp"
@@ -20,9 +22,11 @@ public:
         : repository_(repository), request_(request) {
         for (const std::string& run : request.discard) {
             const bool has_refs =
-                !repository.refs_under(RunRefs{run}.folder()).empty() && is_plain_name(run);
-            discarded_.insert(
-                has_refs ? run : repository.host.get<RunReport>("runs.find", {{"run", run}}).id);
+                is_plain_name(run) && !repository.refs_under(RunRefs{run}.folder()).empty();
+            if (const std::string id = has_refs ? run : find_run(repository.host, run).id;
+                status_of(id) != RunStatus::Running) {
+                discarded_.insert(id);
+            }
         }
     }
 
@@ -107,16 +111,20 @@ private:
                is_committed({changes.base->tree, changes.merged.back().tree});
     }
 
-    std::string reason_to_keep(const RunChanges& changes) const {
-        const std::string& id = changes.refs.id;
-        std::optional<RunStatus> status;
+    std::optional<RunStatus> status_of(const std::string& id) const {
         try {
-            status = repository_.host.get<RunReport>("journal.run", {{"id", id}}).status;
+            return repository_.host.get<RunReport>("journal.run", {{"id", id}}).status;
         } catch (const Error& error) {
             if (error.problem().code != "unknown_run") {
                 throw;
             }
+            return std::nullopt;
         }
+    }
+
+    std::string reason_to_keep(const RunChanges& changes) const {
+        const std::string& id = changes.refs.id;
+        const std::optional<RunStatus> status = status_of(id);
         if (status == RunStatus::Running) {
             return "it is running";
         }
@@ -134,7 +142,8 @@ private:
             return changes.landed > 0 ? "its edits are landed, but not in a commit of this branch"
                                       : "its branch has not been landed";
         }
-        if (!changes.unmerged.empty()) {
+        if (status == RunStatus::Completed ? !std::ranges::all_of(changes.unmerged, is_racer)
+                                           : !changes.unmerged.empty()) {
             return "it has work that was never accepted: " + name_some(changes.unmerged);
         }
         if (!changes.undone.empty()) {

@@ -12,6 +12,9 @@ namespace squads::git {
 // The subject of a commit in that line whose changes are not the run's.
 inline constexpr const char* not_the_runs = "The checkout, as the run found it";
 
+// Whether any run has a task that is editing the checkout now.
+bool is_being_edited(const Layout& layout);
+
 class InPlace {
 public:
     explicit InPlace(Run& run) : run_(run) {}
@@ -24,6 +27,8 @@ private:
     // Returns the state that it has recorded, or an empty one if it could not.
     Commit record(const Host& host, const Turn& turn);
     void add_state(const Repository& repository, const std::string& message);
+    void find_private_paths(const Repository& repository, WorkingTree& files);
+    void announce(const Host& host);
     void leave(const Host& host, const Turn& turn);
 
     Run& run_;
@@ -31,7 +36,8 @@ private:
     std::set<std::string> editing_;
     std::map<std::string, std::string> first_trees_;  // By task.
     std::optional<Commit> state_;
-    Row copies_;
+    std::set<std::string> private_paths_;
+    Descriptor presence_;
     bool is_kept_ = false;  // Whether the ref is there.
     bool has_warned_ = false;
 };

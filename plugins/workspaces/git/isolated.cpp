@@ -8,6 +8,9 @@ namespace {
 constexpr const char* worktree_text =
 #include "worktree.md.inc"
     ;
+constexpr const char* binary_text =
+#include "binary.md.inc"
+    ;
 constexpr const char* resolve_text =
 #include "resolve.md.inc"
     ;
@@ -34,6 +37,13 @@ void Isolated::load(const Repository& repository) {
     }
     const RunRefs& refs = run_.refs;
     copies_ = files_to_copy(repository, run_.settings.copy);
+    if (is_file(tip_note()) && !repository.find(refs.branch())) {
+        throw failed(
+            "git",
+            fmt::format("the branch {}, which had the run's finished work, has been deleted",
+                        refs.branch_name()),
+            "Start a new run.");
+    }
     if (const std::optional<Commit> base = repository.find(refs.base())) {
         const std::string user =
             repository.git.run({"for-each-ref", "--format=%(worktreepath)", refs.branch()});
@@ -61,7 +71,9 @@ void Isolated::load(const Repository& repository) {
 void Isolated::fix_base(const Repository& repository) {
     const std::scoped_lock lock(mutex_);
     if (!has_base_ref_) {
-        repository.set_ref(run_.refs.base(), history_.front().id);
+        repository.update_refs(fmt::format("update {0} {2}\nupdate {1} {2}\n", run_.refs.base(),
+                                           run_.refs.begun_on(repository.branch()),
+                                           history_.front().id));
         has_base_ref_ = true;
     }
 }
@@ -116,20 +128,40 @@ void Isolated::set_up(const Repository& repository, Slot& slot) const {
                      Checks::hint_for(result));
     }
     // What it has made is no more the task's work than a copied file is.
-    for (std::string& path : slot.files(repository).untracked()) {
-        if (std::ranges::count(slot.lease.private_paths, path) == 0 &&
-            std::ranges::count(slot.lease.unsaved, path) == 0) {
-            slot.lease.private_paths.push_back(std::move(path));
+    for (const std::string& path : slot.files(repository).untracked()) {
+        const std::string name = path.substr(0, path.find_last_not_of('/') + 1);
+        if (std::ranges::count(slot.lease.unsaved, name) == 0) {
+            slot.lease.private_paths.insert(name);
         }
     }
+}
+
+// A binary file has no markers: the merge keeps the other side's, and nothing of the task's own.
+std::string Isolated::note_conflicts(const Repository& repository, const Turn& turn,
+                                     const Commit& work, const Commit& onto, const Merge& merge) {
+    std::set<std::string> dropped;
+    for (const Change& change : repository.changes(work.parent, work.id)) {
+        if (change.kind != 'D' && std::ranges::count(merge.conflicts, change.path) > 0) {
+            dropped.insert(change.path);
+        }
+    }
+    for (const Change& change : repository.changes(onto.tree, merge.tree)) {
+        dropped.erase(change.path);
+    }
+    if (!dropped.empty()) {
+        repository.set_ref(run_.refs.earlier(turn.task.name, turn.attempt - 1), work.id);
+    }
+    const std::scoped_lock lock(mutex_);
+    const Row& paths = dropped_[turn.task.name] = Row(dropped.begin(), dropped.end());
+    return fmt::format(resolve_text, fmt::arg("files", name_some(merge.conflicts))) +
+           (paths.empty() ? ""
+                          : "\n" + fmt::format(binary_text, fmt::arg("files", name_some(paths))));
 }
 
 void Isolated::furnish(const Repository& repository, Slot& slot) {
     for (const std::string& path : copies_) {
         copy_into(slot.lease.folder, repository.layout.top, path);
-        if (std::ranges::count(slot.lease.private_paths, path) == 0) {
-            slot.lease.private_paths.push_back(path);
-        }
+        slot.lease.private_paths.insert(path);
     }
     set_up(repository, slot);
 }
@@ -137,8 +169,8 @@ void Isolated::furnish(const Repository& repository, Slot& slot) {
 Subject Isolated::subject(const Slot& slot, std::string tree, std::string label,
                           std::function<void()> before) const {
     const fs::path& prefix = run_.settings.layout->prefix;
-    return {prefix.empty() ? slot.lease.folder : slot.lease.folder / prefix, std::move(tree), true,
-            std::move(label), std::move(before)};
+    return {prefix.empty() ? slot.lease.folder : slot.lease.folder / prefix, std::move(tree),
+            Reuse::All, std::move(label), std::move(before)};
 }
 
 Entered Isolated::enter(const Repository& repository, const Turn& turn) {
@@ -147,13 +179,14 @@ Entered Isolated::enter(const Repository& repository, const Turn& turn) {
     const std::optional<Commit> work = unfinished_work(repository, turn);
     const Commit now = tip();
     Commit files = work.value_or(Commit{.tree = now.tree, .parent = now.id});
-    Row conflicts;
+    std::string conflicts;
     if (work && !turn.answered && work->parent != now.id) {
         slot.mark(SlotState::Building);
-        Merge merge = repository.merge_commits(now.id, work->id);
+        const Merge merge = repository.merge_commits(now.id, work->id);
+        conflicts =
+            merge.conflicts.empty() ? "" : note_conflicts(repository, turn, *work, now, merge);
         files = repository.keep(merge.tree, now.id, "Snapshot");
         repository.set_ref(run_.refs.work(turn.task.name), files.id);
-        conflicts = std::move(merge.conflicts);
     }
     bool soiled = false;
     const bool is_ready = slot.lease.state != SlotState::Building &&
@@ -176,15 +209,16 @@ Entered Isolated::enter(const Repository& repository, const Turn& turn) {
         return entered;
     }
     fix_base(repository);
-    entered.remark =
-        !conflicts.empty()      ? fmt::format(resolve_text, fmt::arg("files", name_some(conflicts)))
-        : work || turn.answered ? ""
-                                : run_.checks.try_before(repository.host, turn, before);
+    entered.remark = !conflicts.empty() ? conflicts
+                     : work || turn.answered
+                         ? ""
+                         : run_.checks.try_before(repository.host, turn, before);
     if (soiled) {
         slot.check_out(repository, files.parent, files.tree);
         make_folders(before.directory);
     }
     slot.mark(SlotState::Editing);
+    slot.entered = fs::last_write_time(slot.home() / ".lease");
     const std::scoped_lock lock(mutex_);
     entered.briefing =
         "\n" + fmt::format(worktree_text, fmt::arg("base", history_.front().id.substr(0, 12))) +

@@ -16,12 +16,15 @@ public:
 
 private:
     void load(const Repository& repository);
+    fs::path tip_note() const { return run_.opened.keep / "tip"; }
     void fix_base(const Repository& repository);
     Commit tip();
     std::optional<Commit> on_branch(const std::string& id);
     std::string merged_since(const Repository& repository, const std::string& commit);
 
     std::optional<Commit> unfinished_work(const Repository& repository, const Turn& turn);
+    std::string note_conflicts(const Repository& repository, const Turn& turn, const Commit& work,
+                               const Commit& onto, const Merge& merge);
     void furnish(const Repository& repository, Slot& slot);
     void set_up(const Repository& repository, Slot& slot) const;
     Subject subject(const Slot& slot, std::string tree, std::string label,
@@ -29,11 +32,11 @@ private:
 
     Judgement judge(const Repository& repository, const Turn& turn, Slot& slot);
     std::optional<Failure> flaw_in(const Repository& repository, const Turn& turn,
-                                   const Lease& lease) const;
+                                   const Lease& lease);
     bool has_lost(const Repository& repository, const Turn& turn);
     Judgement pass_queue(const Repository& repository, const Turn& turn, Slot& slot);
     std::optional<Failed> check(const Repository& repository, const Row& commands, Slot& slot,
-                                const Commit& files, const std::string& label);
+                                Commit& files, const std::string& label, const Row& own = {});
 
     Run& run_;
     std::mutex queue_;  // Held from merging until the branch has moved.
@@ -41,8 +44,9 @@ private:
     std::mutex mutex_;             // For the rest.
     std::vector<Commit> history_;  // The base, then the branch.
     bool has_base_ref_ = false;
-    Row copies_;
-    std::map<std::string, Slot> slots_;  // By task.
+    std::set<std::string> copies_;
+    std::map<std::string, Row> dropped_;  // By task: its files that a conflict left no trace of.
+    std::map<std::string, Slot> slots_;   // By task.
 };
 
 }  // namespace squads::git

@@ -12,9 +12,11 @@ namespace {
 // It is the checkout that the run started from that is meant, for as long as that is there.
 struct FoundRun {
     FoundRun(const Host& host, const std::string& reference)
-        : report(host.get<RunReport>("runs.find", {{"run", reference}})),
+        : report(find_run(host, reference)),
           repository(host, layout_for(host)),
-          changes(repository, report.id) {}
+          changes(repository, report.id) {
+        require_record();
+    }
 
     Layout layout_for(const Host& host) const {
         const fs::path& folder =
@@ -34,6 +36,32 @@ struct FoundRun {
         if (report.status == RunStatus::Running && unfinished() > 0) {
             throw invalid("already_running", fmt::format("the run {} is still running", report.id),
                           fmt::format("Wait for it, or stop it: squads cancel {}", report.id));
+        }
+    }
+
+    void require_record() const {
+        const auto last = std::find_if(
+            report.results.rbegin(), report.results.rend(),
+            [](const TaskReport& task) { return task.receipt && task.receipt->commit; });
+        if (last != report.results.rend() && changes.merged.empty() &&
+            !changes.at(changes.refs.checkout())) {
+            throw invalid(
+                "no_record",
+                fmt::format(
+                    "the run's edits are no longer on record: `squads gc` or you have deleted {}",
+                    changes.base ? changes.refs.branch_name() : "its refs"),
+                fmt::format("Until git prunes it, `git show {}` has the work of '{}'.",
+                            last->receipt->commit->substr(0, 12), last->task));
+        }
+    }
+
+    // The ref says only what was once landed: the user may since have switched, reset or merged.
+    void find_landed(const Checkout& checkout, bool trust_ref) {
+        if (changes.landed > 0 && checkout.has(changes.landed_commit().tree, changes.base->tree)) {
+            changes.landed = 0;
+        } else if (!trust_ref && changes.landed < changes.merged.size() &&
+                   checkout.has(changes.base->tree, changes.merged.back().tree)) {
+            changes.landed = changes.merged.size();
         }
     }
 
@@ -182,7 +210,39 @@ void warn_of_gaps(const Host& host, const FoundRun& run) {
     }
 }
 
+std::string describe_landing(const FoundRun& run, const Row& files, const std::string& branch,
+                             const Commit& before, const std::optional<Commit>& after) {
+    const RunChanges& changes = run.changes;
+    if (files.empty() && (!after || after->id == before.id)) {
+        return "The run's edits are already in your checkout.";
+    }
+    const std::string text =
+        fmt::format("Landed the changes to {} in {}", format_count(files.size(), "file"),
+                    run.repository.layout.top.string());
+    if (!after || after->id == before.id) {
+        return text + (changes.landed < changes.merged.size() && !after
+                           ? ". They are not committed, as they build on changes that you have not "
+                             "committed."
+                           : ".");
+    }
+    return fmt::format(
+        "{}, as {} on {} ending in {}.{}", text,
+        format_count(run.repository.list(before.id, after->id).size(), "commit"),
+        branch.empty() ? "the detached HEAD" : branch, after->id.substr(0, 7),
+        changes.base->parent == before.id && changes.base->id != before.id
+            ? " They were checked together with your uncommitted changes, which they may need."
+            : "");
+}
+
 }  // namespace
+
+RunReport find_run(const Host& host, const std::string& reference) {
+    if (trim(reference).empty()) {
+        throw invalid("usage", "the run's id is empty",
+                      "Give an id, the beginning of one, or `last`.");
+    }
+    return host.get<RunReport>("runs.find", {{"run", reference}});
+}
 
 Reply diff(const Host& host, const EditsRequest& request) {
     const FoundRun run(host, request.run);
@@ -212,10 +272,18 @@ Reply diff(const Host& host, const EditsRequest& request) {
 }
 
 Reply land(const Host& host, const EditsRequest& request) {
-    const FoundRun run(host, request.run);
+    FoundRun run(host, request.run);
     run.require_stopped();
+    Checkout checkout(run.repository);
+    // A landing that was cut short has its files there, and its commits still to make.
+    run.find_landed(checkout, true);
     const RunChanges& changes = run.changes;
     const RunRefs& refs = changes.refs;
+    const std::string branch = run.repository.branch();
+    if (request.automatic && !changes.merged.empty() && !changes.at(refs.begun_on(branch))) {
+        throw invalid("switched",
+                      "nothing was landed, as you have switched branches since the run began");
+    }
     const bool has_commits = changes.landed < changes.merged.size();
     Json data{{"id", refs.id}, {"landed", false}, {"commit", nullptr}, {"files", Json::array()}};
     if (!has_commits && changes.undone.empty()) {
@@ -228,7 +296,6 @@ Reply land(const Host& host, const EditsRequest& request) {
                 .view = {view::text(present ? "The run's edits are already in your checkout."
                                             : "The run has no edits to land.")}};
     }
-    Checkout checkout(run.repository);
     const std::string hint = fmt::format(
         "Put those edits aside and land again{}.",
         has_commits
@@ -263,24 +330,19 @@ Reply land(const Host& host, const EditsRequest& request) {
             "together");
     }
     return {.data = data,
-            .view = {
-                view::text(fmt::format(
-                    "Landed the changes to {} in {}{}.", format_count(files.size(), "file"),
-                    run.repository.layout.top.string(),
-                    head ? fmt::format(", as {} ending in {}",
-                                       format_count(
-                                           run.repository.list(checkout.head().id, head->id).size(),
-                                           "commit"),
-                                       head->id.substr(0, 7))
-                    : has_commits ? ". They are not committed, as they build on changes that you "
-                                    "have not committed"
-                                  : "")),
-                view::note("Take them back: squads undo " + refs.id)}};
+            .view = {view::text(describe_landing(run, files, branch, checkout.head(), head)),
+                     view::note("Take them back: squads undo " + refs.id)}};
 }
 
 Reply undo(const Host& host, const EditsRequest& request) {
-    const FoundRun run(host, request.run);
+    FoundRun run(host, request.run);
     run.require_stopped();
+    Checkout checkout(run.repository);
+    // An undo that was cut short has its files out, and its commits still there.
+    if (checkout.head().id !=
+        run.changes.at(run.changes.refs.head_after()).value_or(Commit{.id = "none"}).id) {
+        run.find_landed(checkout, false);
+    }
     const RunChanges& changes = run.changes;
     const RunRefs& refs = changes.refs;
     if (changes.landed == 0 && changes.in_place.empty()) {
@@ -291,7 +353,6 @@ Reply undo(const Host& host, const EditsRequest& request) {
                         : "None of this run's edits are in your checkout, so there is nothing to "
                           "undo.")}};
     }
-    Checkout checkout(run.repository);
     const std::string hint = fmt::format(
         "Put those edits aside and undo again, or take the run's out by hand: `squads diff {}` "
         "shows them.",

@@ -1,4 +1,6 @@
 // Judges a worktree's work on the tree that merging it would give, and only then moves the branch.
+#include <regex>
+
 #include "isolated.hpp"
 
 namespace squads::git {
@@ -13,9 +15,28 @@ constexpr const char* conflict_text =
 constexpr const char* markers_text =
 #include "resolve.md.inc"
     ;
+constexpr const char* redo_text =
+#include "binary.md.inc"
+    ;
 constexpr const char* unmergeable_text =
 #include "unmergeable.md.inc"
     ;
+
+// A pattern such as "build/" or "lib/" also hides a new folder of sources, deep in the tree.
+void warn_of_ignored(const Repository& repository, const Turn& turn, const Slot& slot) {
+    static const std::regex nested_folder(
+        R"(.+/(?!node_modules/|__pycache__/|target/|venv/|\.)[^/]+/)");
+    Row folders = slot.files(repository).ignored();
+    std::erase_if(folders, [&](const std::string& path) {
+        return !std::regex_match(path, nested_folder) ||
+               fs::last_write_time(slot.lease.folder / path) < slot.entered;
+    });
+    if (!folders.empty()) {
+        repository.host.warn(fmt::format(
+            "'{}' has written in folders that git ignores, so its commit lacks them: {}",
+            turn.task.name, name_some(folders)));
+    }
+}
 
 }  // namespace
 
@@ -25,22 +46,29 @@ std::string Isolated::merged_since(const Repository& repository, const std::stri
                 4000);
 }
 
+// If a check mends the task's `own` files, as a formatter does, it has passed them only as mended.
 std::optional<Failed> Isolated::check(const Repository& repository, const Row& commands, Slot& slot,
-                                      const Commit& files, const std::string& label) {
-    return run_.checks.run(
-        repository.host, commands, subject(slot, files.tree, label, [&] {
-            if (slot.lease.state == SlotState::Building || slot.lease.tree != files.tree) {
-                slot.check_out(repository, files.parent, files.tree);
-            } else {
-                slot.mark(SlotState::Building);
-            }
-            set_up(repository, slot);
-        }));
+                                      Commit& files, const std::string& label, const Row& own) {
+    Subject checked = subject(slot, files.tree, label, [&] {
+        if (slot.lease.state == SlotState::Building || slot.lease.tree != files.tree) {
+            slot.check_out(repository, files.parent, files.tree);
+        } else {
+            slot.mark(SlotState::Building);
+        }
+        set_up(repository, slot);
+    });
+    checked.reuse = Reuse::Passes;
+    if (!own.empty()) {
+        checked.after = [&] {
+            return slot.lease.tree = files.tree = slot.files(repository).tree_with(own);
+        };
+    }
+    return run_.checks.run(repository.host, commands, std::move(checked));
 }
 
 // What no check can be relied on to notice.
 std::optional<Failure> Isolated::flaw_in(const Repository& repository, const Turn& turn,
-                                         const Lease& lease) const {
+                                         const Lease& lease) {
     if (!lease.unsaved.empty()) {
         const std::string paths = name_some(lease.unsaved);
         return Failure{
@@ -51,6 +79,21 @@ std::optional<Failure> Isolated::flaw_in(const Repository& repository, const Tur
                                 lease.folder.string()),
             .evidence =
                 turn.task.scripted ? "" : fmt::format(unmergeable_text, fmt::arg("paths", paths))};
+    }
+    std::unique_lock lock(mutex_);
+    Row dropped = dropped_[turn.task.name];
+    lock.unlock();
+    for (const Change& change :
+         dropped.empty() ? std::vector<Change>() : repository.changes(lease.onto, lease.tree)) {
+        std::erase(dropped, change.path);
+    }
+    if (!dropped.empty()) {
+        return Failure{
+            .kind = FailureKind::Check,
+            .message = "its changes to these binary files were not made again after a conflict: " +
+                       name_some(dropped),
+            .hint = fmt::format("Its own versions are under {}earlier/.", run_.refs.folder()),
+            .evidence = fmt::format(redo_text, fmt::arg("files", name_some(dropped)))};
     }
     // Ours are named after commits, which those in a project's own documents and tests are not.
     const Row marked =
@@ -90,6 +133,9 @@ Judgement Isolated::judge(const Repository& repository, const Turn& turn, Slot& 
         return {std::move(flaw)};
     }
     const std::optional<Commit> onto = on_branch(lease.onto);
+    if (turn.task.edits && !turn.task.scripted) {
+        warn_of_ignored(repository, turn, slot);
+    }
     if (turn.task.edits && (!onto || lease.tree != onto->tree)) {
         return pass_queue(repository, turn, slot);
     }
@@ -102,15 +148,14 @@ Judgement Isolated::judge(const Repository& repository, const Turn& turn, Slot& 
     if (commands.empty() && !turn.task.edits) {
         return {};
     }
-    return run_.checks.judge(
-        turn, commands,
-        check(repository, commands, slot, {.tree = lease.tree, .parent = lease.onto}, "check"));
+    Commit files{.tree = lease.tree, .parent = lease.onto};
+    return run_.checks.judge(turn, commands, check(repository, commands, slot, files, "check"));
 }
 
 Judgement Isolated::pass_queue(const Repository& repository, const Turn& turn, Slot& slot) {
     const RunRefs& refs = run_.refs;
     const Row& commands = turn.placement.checks;
-    const Commit alone{.tree = slot.lease.tree, .parent = slot.lease.onto};
+    Commit alone{.tree = slot.lease.tree, .parent = slot.lease.onto};
     std::unique_lock turn_in_queue(queue_);
     if (has_lost(repository, turn)) {
         return {Failure{FailureKind::Outrun}};
@@ -127,17 +172,25 @@ Judgement Isolated::pass_queue(const Repository& repository, const Turn& turn, S
             .evidence = fmt::format(conflict_text,
                                     fmt::arg("others", merged_since(repository, alone.parent)))}};
     }
-    const std::optional<Failed> failed =
-        check(repository, commands, slot, {.tree = merge.tree, .parent = now.id}, "check");
+    const std::vector<Change> changes = repository.changes(now.tree, merge.tree);
+    Row own;
+    for (const Change& change : changes) {
+        if (change.kind != 'D' && !change.submodule) {
+            own.push_back(change.path);
+        }
+    }
+    Commit merged{.tree = merge.tree, .parent = now.id};
+    const std::optional<Failed> failed = check(repository, commands, slot, merged, "check", own);
     Judgement judgement = run_.checks.judge(turn, commands, failed);
-    if (!failed && merge.tree != now.tree) {
-        const Commit commit = repository.commit(merge.tree, now.id, run_.commit_message(turn));
+    if (!failed && merged.tree != now.tree) {
+        const Commit commit = repository.commit(merged.tree, now.id, run_.commit_message(turn));
         // In this order: a ref that is on the branch is how a resume knows that this was done.
         repository.set_ref(refs.work(turn.task.name), commit.id);
         const std::scoped_lock lock(mutex_);
         repository.update_refs(fmt::format("update {} {}{}\n", refs.branch(), commit.id,
                                            history_.size() > 1 ? " " + now.id : ""));
         history_.push_back(commit);
+        write_file(tip_note(), commit.id);
         judgement.receipt->commit = commit.id;
     } else if (!failed) {
         repository.set_ref(refs.work(turn.task.name),
@@ -145,7 +198,7 @@ Judgement Isolated::pass_queue(const Repository& repository, const Turn& turn, S
     }
     turn_in_queue.unlock();
 
-    add_changes(*judgement.receipt, repository.changes(now.tree, merge.tree));
+    add_changes(*judgement.receipt, changes);
     if (failed && has_moved && !check(repository, commands, slot, alone, "alone")) {
         Failure& failure = *judgement.failure;
         failure.kind = FailureKind::Conflict;

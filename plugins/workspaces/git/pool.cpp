@@ -92,7 +92,7 @@ void Slot::check_out(const Repository& repository, const std::string& onto,
         mark(SlotState::Building);
     }
     WorkingTree own = files(repository);
-    own.private_paths.insert(own.private_paths.end(), lease.unsaved.begin(), lease.unsaved.end());
+    own.private_paths.insert(lease.unsaved.begin(), lease.unsaved.end());
     own.check_out(tree);
     for (const char* stale : {"HEAD.lock", "index.lock"}) {
         ::unlink((record() / stale).c_str());

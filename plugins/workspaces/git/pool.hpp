@@ -24,7 +24,7 @@ struct Lease {
     std::string tree;  // What they last were.
     fs::path folder;
     std::string link;  // The content of its .git file.
-    Row private_paths;
+    std::set<std::string> private_paths;
     Row unsaved;
     SQUADS_FIELDS(state, run, task, onto, tree, folder, link, private_paths, unsaved)
 };
@@ -35,6 +35,7 @@ public:
     static std::optional<Slot> lock(const fs::path& home);
 
     Lease lease;
+    fs::file_time_type entered;  // When it was last given to an agent.
 
     const fs::path& home() const { return home_; }
     void mark(SlotState state);

@@ -20,6 +20,11 @@ struct RunRefs {
     std::string folder() const { return fmt::format("{}{}/", private_refs, id); }
     std::string base() const { return folder() + "base"; }
 
+    // The base again, named after the branch that the user was on.
+    std::string begun_on(const std::string& branch) const {
+        return folder() + "on-" + escape(branch);
+    }
+
     // A task's latest files, in one commit on the branch's commit that they started from.
     std::string work(const std::string& task) const { return folder() + "work/" + escape(task); }
 

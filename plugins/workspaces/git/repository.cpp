@@ -61,6 +61,14 @@ Row split_records(std::string_view bytes) {
     return records;
 }
 
+std::string join_records(const Row& records) {
+    std::string bytes;
+    for (const std::string& record : records) {
+        bytes += record + '\0';
+    }
+    return bytes;
+}
+
 std::string name_some(const Row& paths) {
     constexpr size_t most = 20;
     return fmt::format("{}{}",
@@ -123,6 +131,10 @@ std::optional<Commit> Repository::find(const std::string& name) const {
 
 std::vector<Commit> Repository::list(const std::string& from, const std::string& to) const {
     return read_commits(git, from.empty() ? Row{to} : Row{to, "^" + from});
+}
+
+std::string Repository::branch() const {
+    return git.run({"branch", "--show-current"});
 }
 
 std::string Repository::empty_tree() const {

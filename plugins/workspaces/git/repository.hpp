@@ -42,6 +42,7 @@ struct Change {
 
 // The output of a command that was given -z.
 Row split_records(std::string_view bytes);
+std::string join_records(const Row& records);
 
 // For a message: the first few, and how many more.
 std::string name_some(const Row& paths);
@@ -58,6 +59,7 @@ public:
     std::optional<Commit> find(const std::string& name) const;
     std::vector<Commit> list(const std::string& from, const std::string& to) const;
     std::string empty_tree() const;
+    std::string branch() const;  // Empty on a detached HEAD.
 
     // One is for the history, and by the user if git knows who that is. The other is only ours.
     Commit commit(const std::string& tree, const std::string& parent,

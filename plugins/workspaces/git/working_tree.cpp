@@ -4,28 +4,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <set>
-
 namespace squads::git {
 namespace {
 
 // A data set that the user has left lying about is not to be copied into their repository.
 constexpr off_t most_untracked_bytes = 50 << 20;
 
-bool lies_in(const std::string& path, const std::string& folder) {
-    return path == folder || path.starts_with(folder + "/");
-}
-
-std::string literal_pattern(const std::string& path) {
-    std::string pattern = "/";
-    for (const char letter : path) {
-        pattern += std::string_view("*?[\\ ").find(letter) == std::string_view::npos ? "" : "\\";
-        pattern += letter;
-    }
-    return pattern;
-}
-
 }  // namespace
+
+void remove_from(const fs::path& top, const std::string& path) {
+    fs::remove_all(top / path);
+    for (fs::path folder = (top / path).parent_path();
+         folder != top && ::rmdir(folder.c_str()) == 0; folder = folder.parent_path()) {
+    }
+}
 
 void copy_index(const fs::path& from, const fs::path& to) {
     std::error_code missing;
@@ -60,43 +52,66 @@ WorkingTree WorkingTree::of_checkout(const Repository& repository, const fs::pat
     return {repository, repository.layout.top, index};
 }
 
+bool WorkingTree::is_private(std::string_view path) const {
+    for (size_t end = path.find('/'); end != std::string_view::npos;
+         end = path.find('/', end + 1)) {
+        if (private_paths.contains(std::string(path.substr(0, end)))) {
+            return true;
+        }
+    }
+    return private_paths.contains(std::string(path));
+}
+
 Row WorkingTree::untracked() const {
-    Row paths = split_records(git_.bytes({"ls-files", "-z", "--others", "--exclude-standard",
-                                          "--directory", "--no-empty-directory"}));
-    for (std::string& path : paths) {
-        path.erase(path.find_last_not_of('/') + 1);
+    Row paths = split_records(git_.bytes({"ls-files", "-z", "--others", "--exclude-standard"}));
+    std::erase_if(paths, [this](const std::string& path) { return is_private(path); });
+    return paths;
+}
+
+Row WorkingTree::ignored() const {
+    Row paths;
+    for (const std::string& entry : split_records(
+             git_.bytes({"status", "--porcelain", "-z", "--no-renames", "--ignore-submodules",
+                         "--untracked-files=normal", "--ignored=matching"}))) {
+        if (entry.starts_with("!! ")) {
+            paths.push_back(entry.substr(3));
+        }
     }
     return paths;
 }
 
+std::string WorkingTree::tree_with(const Row& paths) const {
+    if (!paths.empty()) {
+        git_.bytes({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"},
+                   join_records(paths));
+    }
+    return git_.run({"write-tree"});
+}
+
 Snapshot WorkingTree::snapshot(bool keep_deleted) const {
     const bool is_users = folder_ == repository_.layout.top;
+    Row added;
+    if (keep_deleted) {
+        added = split_records(git_.bytes({"ls-files", "-z", "--modified"}));
+        std::erase_if(added, [this](const std::string& path) { return !is_file(folder_ / path); });
+    } else {
+        git_.run({"add", "--update", "--sparse"});
+    }
     Snapshot snapshot;
-    std::set<std::string> left_out;
-    for (const std::string& path :
-         split_records(git_.bytes({"ls-files", "-z", "--others", "--exclude-standard"}))) {
-        const auto hidden = std::ranges::find_if(
-            private_paths, [&](const std::string& each) { return lies_in(path, each); });
+    for (const std::string& path : untracked()) {
         struct stat status{};
-        if (hidden != private_paths.end()) {
-            left_out.insert(*hidden);
-        } else if (path.ends_with('/')) {
-            left_out.insert(snapshot.unsaved.emplace_back(path.substr(0, path.size() - 1)));
+        if (path.ends_with('/')) {
+            snapshot.unsaved.push_back(path.substr(0, path.size() - 1));
         } else if (is_users && ::lstat((folder_ / path).c_str(), &status) == 0 &&
                    S_ISREG(status.st_mode) &&
                    (status.st_size > most_untracked_bytes ||
                     ::access((folder_ / path).c_str(), R_OK) != 0)) {
-            left_out.insert(path);
+            snapshot.too_large.push_back(path);
+        } else {
+            added.push_back(path);
         }
     }
-    std::string paths = std::string(".") + '\0';
-    for (const std::string& path : left_out) {
-        paths += ":(exclude,literal)" + path + '\0';
-    }
-    git_.bytes({"add", keep_deleted ? "--ignore-removal" : "--all", "--sparse",
-                "--pathspec-from-file=-", "--pathspec-file-nul"},
-               paths);
-    snapshot.tree = git_.run({"write-tree"});
+    snapshot.tree = tree_with(added);
     for_each_submodule(
         [&](const std::string& path, const WorkingTree& files, const std::string& commit) {
             const Snapshot inner = files.snapshot(keep_deleted);
@@ -109,14 +124,12 @@ Snapshot WorkingTree::snapshot(bool keep_deleted) const {
 
 void WorkingTree::check_out(const std::string& tree) const {
     git_.run({"read-tree", "--reset", "-u", tree});
-    Row clean{"clean", "-ffdq"};
-    for (const std::string& path : private_paths) {
-        clean.push_back("--exclude=" + literal_pattern(path));
+    for (const std::string& path : untracked()) {
+        remove_from(folder_, path);
     }
-    git_.run(clean);
     for_each_submodule(
         [&](const std::string& path, const WorkingTree& files, const std::string& commit) {
-            if (std::ranges::count(private_paths, path) == 0) {
+            if (!private_paths.contains(path)) {
                 files.check_out(commit);
             }
         });

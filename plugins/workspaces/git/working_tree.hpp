@@ -1,6 +1,8 @@
 // A folder of files, seen through an index of our own, so that nobody else's is ever touched.
 #pragma once
 
+#include <set>
+
 #include "repository.hpp"
 
 namespace squads::git {
@@ -8,6 +10,7 @@ namespace squads::git {
 struct Snapshot {
     std::string tree;
     Row unsaved;  // Repositories inside it, whose files no tree of this one can hold.
+    Row too_large;
 };
 
 class WorkingTree {
@@ -19,7 +22,7 @@ public:
     static WorkingTree of_checkout(const Repository& repository, const fs::path& index);
 
     // Paths that are never saved unless they are tracked, and never cleaned away.
-    Row private_paths;
+    std::set<std::string> private_paths;
 
     // Untracked files are in it, unless they are ignored. With `keep_deleted`, so are missing ones.
     Snapshot snapshot(bool keep_deleted = false) const;
@@ -27,10 +30,16 @@ public:
     // Makes the files those of a tree. Ignored files stay, so that builds stay warm.
     void check_out(const std::string& tree) const;
 
-    Row untracked() const;
+    // With the present content of these tracked files.
+    std::string tree_with(const Row& paths) const;
+
+    Row untracked() const;  // Files; another repository ends in '/'.
+    Row ignored() const;    // What a pattern names; a folder ends in '/'.
     const Git& git() const { return git_; }
 
 private:
+    bool is_private(std::string_view path) const;
+
     // The initialised submodules of the user's checkout. Here they have files, and no repository.
     void for_each_submodule(const std::function<void(const std::string& path, const WorkingTree&,
                                                      const std::string& commit)>& visit) const;
@@ -40,6 +49,9 @@ private:
     fs::path index_;
     Git git_;
 };
+
+// With the folders that this leaves empty.
+void remove_from(const fs::path& top, const std::string& path);
 
 // Git trusts an entry only if it is older than the index, so a copy has to keep that age.
 void copy_index(const fs::path& from, const fs::path& to);
