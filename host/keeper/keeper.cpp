@@ -116,6 +116,12 @@ public:
         while (reap() && program_ != 0 && !asked_ && !abandoned_) {
             wait(-1);
         }
+        const char* patience = std::getenv(patience_variable);
+        const long end =
+            monotonic_ms() + (patience != nullptr ? std::strtol(patience, nullptr, 10) : 0);
+        while (reap() && program_ != 0 && !asked_ && monotonic_ms() < end) {
+            wait(10);
+        }
         const bool children_left = reap();
         const bool cut_short = signalled_ && program_ != 0;
         if (children_left) {

@@ -17,6 +17,10 @@ inline constexpr int control_descriptor = 3;
 // The program and its descendants carry MARK in this variable; the keeper itself does not.
 inline constexpr const char* mark_variable = "SQUADS_ATTEMPT_ID";
 
+// For a short program that must not be cut off halfway: how long it may go on once its runner is
+// gone.
+inline constexpr const char* patience_variable = "SQUADS_PATIENCE_MS";
+
 // What the name of a SCRATCH begins with.
 inline constexpr const char* scratch_prefix = "squads-scratch-";
 

@@ -44,7 +44,7 @@ void add_races(Plan& plan, const std::string& backends) {
             PlanTask& racer = plan.tasks.emplace_back(task);
             racer.name = racer_name(task.name, backend);
             racer.backends = {backend};
-            racer.workspace = "worktree";
+            racer.workspace = worktree_kind;
             racer.rivals = race.depends_on;
             std::erase(racer.rivals, racer.name);
         }

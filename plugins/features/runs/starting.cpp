@@ -84,7 +84,7 @@ void change_checking(Json& document, const RunRequest& request) {
     auto plan = document.get<Plan>();
     plan.fix_check |= request.fix_check;
     if (isolated || request.no_worktree) {
-        plan.defaults.workspace = isolated ? "worktree" : "shared";
+        plan.defaults.workspace = isolated ? worktree_kind : shared_workspace;
     }
     for (PlanTask& task : plan.tasks) {
         task.workspace = request.no_worktree ? "" : task.workspace;
@@ -146,7 +146,7 @@ void add_outline(View& shown, const PlanPreview& preview) {
                     preview.check_command.empty() ? "none was found" : preview.check_command);
     std::map<std::string, Row> judged;
     for (const TaskPreview& task : preview.tasks) {
-        if (task.workspace != "shared") {
+        if (task.workspace != shared_workspace) {
             judged["In a " + task.workspace].push_back(task.task);
         }
         for (const std::string& check : task.checks) {

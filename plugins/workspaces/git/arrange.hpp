@@ -9,8 +9,6 @@
 
 namespace squads::git {
 
-inline constexpr const char* worktree_kind = "worktree";
-
 // Frozen with the plan.
 struct Settings {
     std::optional<Layout> layout;

@@ -211,8 +211,8 @@ Row Checkout::apply(const std::string& backup, const std::string& refs) {
     }
     std::string head;
     if (planned_head_ && planned_head_->id != head_.id) {
-        repository_.git.run({"read-tree", "-m", "-i", staged_, planned_staged_});
-        repository_.git.ask({"update-index", "-q", "--refresh"});
+        repository_.patient_git().run({"read-tree", "-m", "-i", staged_, planned_staged_});
+        repository_.patient_git().ask({"update-index", "-q", "--refresh"});
         head = head_.id.empty() ? fmt::format("create HEAD {}\n", planned_head_->id)
                                 : fmt::format("update HEAD {} {}\n", planned_head_->id, head_.id);
     }

@@ -156,7 +156,7 @@ Commit Repository::keep(const std::string& tree, const std::string& parent,
 }
 
 void Repository::update_refs(const std::string& lines) const {
-    git.bytes({"update-ref", "-m", "squads", "--create-reflog", "--stdin"}, lines);
+    patient_git().bytes({"update-ref", "-m", "squads", "--create-reflog", "--stdin"}, lines);
 }
 
 void Repository::set_ref(const std::string& ref, const std::string& id) const {

@@ -67,6 +67,10 @@ public:
     Commit keep(const std::string& tree, const std::string& parent,
                 const std::string& message) const;
 
+    // For a command that locks the user's refs or index. A signal can make git leave its lock
+    // behind.
+    Git patient_git() const { return git.with("SQUADS_PATIENCE_MS", "2000"); }
+
     // Lines of `git update-ref --stdin`. What a ref was before stays in its log.
     void update_refs(const std::string& lines) const;
     void set_ref(const std::string& ref, const std::string& id) const;

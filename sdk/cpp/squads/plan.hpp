@@ -56,6 +56,11 @@ struct Equipment {
     SQUADS_SPARSE_FIELDS(effort, mcp_files, mcp_servers, subagents)
 };
 
+// Two kinds of workspace. The first is the user's own folder, and its plugin is asked when a plan
+// names none.
+inline constexpr const char* shared_workspace = "shared";
+inline constexpr const char* worktree_kind = "worktree";
+
 // Two values of a task's `check` that are no commands.
 inline constexpr const char* project_check = "project";
 inline constexpr const char* no_check = "none";

@@ -5,9 +5,6 @@
 
 namespace squads {
 
-// The kind of workspace that is the user's own folder. Its plugin is asked when a plan names none.
-inline constexpr const char* shared_workspace = "shared";
-
 struct WorkspaceInfo {
     Row kinds;
     SQUADS_FIELDS(kinds)

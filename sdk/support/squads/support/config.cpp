@@ -103,7 +103,7 @@ std::vector<fs::path> usual_writable(const Places& places) {
 void read_worktree_settings(const Field& root, Config& config) {
     if (const Field workspace = root["workspace"]; workspace.is_text()) {
         config.workspace = fold_case(trim(workspace.text()));
-        if (config.workspace != "worktree" && config.workspace != "shared") {
+        if (config.workspace != worktree_kind && config.workspace != shared_workspace) {
             workspace.refuse("bad_value", "'workspace' must be worktree or shared");
         }
     }
