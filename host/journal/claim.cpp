@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
+
+#include <squads/support/sockets.hpp>
 
 namespace squads::journal {
 namespace {
@@ -19,21 +19,6 @@ std::string socket_name(RunNumber run) {
     return fmt::format("run-{}.socket", run);
 }
 
-// Opens a socket and binds or connects it. A socket's path holds only 107 bytes, and the state
-// folder's may be longer, so it goes through a descriptor of the folder.
-template <class Attach>
-Descriptor open_socket(const fs::path& folder, RunNumber run, Attach attach) {
-    const Descriptor base = open_file(folder, O_PATH);
-    sockaddr_un address{.sun_family = AF_UNIX};
-    fmt::format_to(std::begin(address.sun_path), "/proc/self/fd/{}/{}", base.get(),
-                   socket_name(run));
-    Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    if (attach(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-        return {};
-    }
-    return socket;
-}
-
 }  // namespace
 
 std::optional<Claim> Claims::take(RunNumber run) const {
@@ -45,12 +30,7 @@ std::optional<Claim> Claims::take(RunNumber run) const {
         }
         return std::nullopt;
     }
-    const fs::path path = folder_ / socket_name(run);
-    ::unlink(path.c_str());
-    claim.listener = open_socket(folder_, run, ::bind);
-    if (!claim.listener || ::listen(claim.listener.get(), SOMAXCONN) != 0) {
-        throw io_error("listen on", path);
-    }
+    claim.listener = listen_at(folder_ / socket_name(run));
     return claim;
 }
 
@@ -66,7 +46,7 @@ bool Claims::is_taken(RunNumber run) const {
 }
 
 Descriptor Claims::connect(RunNumber run) const {
-    return open_socket(folder_, run, ::connect);
+    return connect_to(folder_ / socket_name(run));
 }
 
 }  // namespace squads::journal

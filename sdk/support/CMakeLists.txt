@@ -17,6 +17,8 @@ add_library(squads-support STATIC
     squads/support/lines.cpp
     squads/support/locked_file.cpp
     squads/support/ownership.cpp
+    squads/support/processes.cpp
+    squads/support/sockets.cpp
     squads/support/text.cpp
     squads/support/trust.cpp)
 target_include_directories(squads-support PUBLIC .)

@@ -124,7 +124,9 @@ private:
             const std::string_view rest = note.substr(note.find(": ") + 2);
             model_ = rest.substr(0, rest.find(' '));
         } else if (note.starts_with(edited)) {
-            out.emit(ToolCall{"edit", std::string(note.substr(edited.size()))});
+            // The note does not show the edit, so none is taken for a repeat of another.
+            out.emit(ToolCall{"edit", std::string(note.substr(edited.size())), true,
+                              std::to_string(++edits_)});
         } else if (note.starts_with("Only ") && note.ends_with("allowed, stopping.")) {
             out.emit(Notice{std::string(note)});
         } else if (note.starts_with(retrying) && failure_) {
@@ -169,6 +171,7 @@ private:
     std::map<int, Call> calls_;
     int summaries_ = 0;
     int records_ = 0;
+    int edits_ = 0;
     std::string answer_;
     std::optional<Failure> failure_;
 };

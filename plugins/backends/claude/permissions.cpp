@@ -58,7 +58,10 @@ std::vector<std::string> edit_arguments(const AttemptSpec& spec) {
         grants.push_back(shell_rule(spec.check_command, ""));
         grants.push_back(shell_rule(spec.check_command, " *"));
     }
-    std::vector<std::string> arguments{"--permission-mode", "acceptEdits"};
+    // With someone to ask, it would offer the model its tools for a dialogue too.
+    std::vector<std::string> arguments{
+        "--permission-mode", "acceptEdits", "--permission-prompt-tool", "stdio",
+        "--disallowedTools=AskUserQuestion,EnterPlanMode,ExitPlanMode"};
     add_grants(arguments, grants);
     return arguments;
 }
@@ -79,8 +82,20 @@ bool may_inspect_with(const AttemptSpec& spec, std::string_view command) {
            ShellGrants(spec).allow(command);
 }
 
+bool is_worth_asking(const AttemptSpec& spec, const ToolCall& call) {
+    const std::filesystem::path path =
+        (std::filesystem::path(spec.workspace) / call.detail).lexically_normal();
+    const auto holds = [&](const std::filesystem::path& folder) {
+        return path.native().starts_with((folder / "").native());
+    };
+    return spec.permissions == Permissions::Edit &&
+           (!is_writing_tool(call.tool) || holds(spec.workspace) ||
+            std::ranges::any_of(spec.writable, holds));
+}
+
 Denial denial_of(const AttemptSpec& spec, const ToolCall& call) {
-    const auto& [tool, detail] = call;
+    const std::string& tool = call.tool;
+    const std::string& detail = call.detail;
     if (tool == "Bash") {
         return shell_denial(spec, call);
     }

@@ -67,9 +67,11 @@ struct AttemptSpec {
     std::string scratch;  // The launch's TMPDIR, which holds its `files` and is removed after it.
     std::string keep;     // A folder that lasts across the task's attempts, once a launch lists it.
     std::vector<std::string> writable;  // Config's, for an assistant that has its own sandbox.
+    std::string
+        desk;  // A socket that speaks MCP, a message a line. It is also among the `mcp_servers`.
     SQUADS_SPARSE_FIELDS(task, briefing, command, model, permissions, allowed_tools, check_command,
                          workspace, artifact_dir, allowance_micros, conversation, equipment,
-                         program, scratch, keep, writable)
+                         program, scratch, keep, writable, desk)
 };
 
 // Events, from the backend to the host. Denial is one too.
@@ -138,7 +140,18 @@ struct ToolCall {
     static constexpr const char* type = "tool";
     std::string tool;
     std::string detail;
-    SQUADS_FIELDS(tool, detail)
+    bool edits = false;       // `detail` is the path of a file that it changes.
+    std::string fingerprint;  // The same for the same arguments.
+    SQUADS_SPARSE_FIELDS(tool, detail, edits, fingerprint)
+};
+
+// The assistant waits to make a call that its rules do not allow. The host sends an Answer.
+struct Ask {
+    static constexpr const char* type = "ask";
+    std::string id;
+    std::string tool;
+    std::string detail;  // All that the user needs to decide: a whole command.
+    SQUADS_FIELDS(id, tool, detail)
 };
 
 // One model call, as far as it is known. A later event for the same call replaces it.
@@ -196,13 +209,21 @@ enum class FailureKind {
     Check,
     Conflict,  // Its work does not go together with another task's.
     Review,
-    Outrun,    // Another backend won the race.
-    Workspace  // Its folder could not be made ready, or its work could not be judged.
+    Outrun,     // Another backend won the race.
+    Workspace,  // Its folder could not be made ready, or its work could not be judged.
+    Approval,   // The message is a question for the user.
+    Declined,
+    Paused,
+    Withdrawn,
+    Reassigned,
+    Stalled,  // It was silent for too long, or kept making the same call.
+    Hook      // Its work goes back for as long as the hook gives evidence.
 };
 SQUADS_ENUM(FailureKind, "error", "auth", "rate_limit", "quota", "outage", "model",
             "context_too_long", "refusal", "empty_answer", "crash", "conversation_lost", "timeout",
             "task_budget", "budget", "period_budget", "cancelled", "interrupted", "dependency",
-            "missing_assistant", "steered", "check", "conflict", "review", "outrun", "workspace")
+            "missing_assistant", "steered", "check", "conflict", "review", "outrun", "workspace",
+            "approval", "declined", "paused", "withdrawn", "reassigned", "stalled", "hook")
 
 inline bool is_cap(FailureKind kind) {
     return kind == FailureKind::TaskCap || kind == FailureKind::RunCap ||
@@ -211,7 +232,7 @@ inline bool is_cap(FailureKind kind) {
 
 inline bool is_rejection(FailureKind kind) {
     return kind == FailureKind::Check || kind == FailureKind::Conflict ||
-           kind == FailureKind::Review;
+           kind == FailureKind::Review || kind == FailureKind::Hook;
 }
 
 struct Failure {
@@ -238,6 +259,15 @@ struct Steer {
 struct Proceed {
     static constexpr const char* type = "proceed";
     SQUADS_FIELDS()
+};
+
+// If it is no, the backend reports a Denial.
+struct Answer {
+    static constexpr const char* type = "answer";
+    std::string id;
+    bool allowed = false;
+    std::string reason;  // For the model, if the user gave one.
+    SQUADS_FIELDS(id, allowed, reason)
 };
 
 struct Stop {

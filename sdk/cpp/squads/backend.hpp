@@ -5,6 +5,7 @@
 //   void feed(Stream, std::string_view bytes, Out&);   optional
 //   void steer(const Steer&, Out&);                    optional
 //   void proceed(Out&);                                optional
+//   void answer(const Answer&, Out&);                  needed if it emits an Ask
 //   void stop(const Stop&, Out&);                      optional; without it, the process is ended
 //   void finish(int exit_status, Out&);
 //
@@ -102,6 +103,11 @@ class BackendThunks {
         if constexpr (requires { &Backend::steer; }) {
             if (order.at("type") == Steer::type) {
                 backend.steer(order.get<Steer>(), out);
+            }
+        }
+        if constexpr (requires { &Backend::answer; }) {
+            if (order.at("type") == Answer::type) {
+                backend.answer(order.get<Answer>(), out);
             }
         }
         if constexpr (requires { &Backend::proceed; }) {

@@ -19,8 +19,9 @@ enum class Permissions {
 SQUADS_ENUM(Permissions, "read", "edit", "full")
 
 // What the runner fills in when a task starts.
-enum class Value { Task, Workspace, Agent, Role, OutputPath, ArtifactDir };
-SQUADS_ENUM(Value, "task", "cwd", "agent", "role", "outputPath", "artifactDir")
+// `Results` is the artifacts of whatever the task depends on by then.
+enum class Value { Task, Workspace, Agent, Role, OutputPath, ArtifactDir, Results };
+SQUADS_ENUM(Value, "task", "cwd", "agent", "role", "outputPath", "artifactDir", "results")
 
 // One piece of a prompt; exactly one member is set. Prompts arrive cut into pieces, so the text of
 // a task or an artifact is never searched for placeholders.
@@ -81,6 +82,12 @@ struct Placement {
     SQUADS_FIELDS(kind, checks)
 };
 
+// A teammate is a task that never ends by itself. It works on the board's tasks, one at a time and
+// in one conversation, and they take its backend, rights and workspace. Its own prompt is for when
+// it has only messages to answer.
+enum class Part { Plain, Teammate, Board };
+SQUADS_ENUM(Part, "plain", "teammate", "board")
+
 struct PlanTask {
     std::string name;  // Unique in the plan, and the name of its artifact.
     std::string role;
@@ -109,10 +116,20 @@ struct PlanTask {
     bool race = false;  // It runs nothing: the first of its dependencies to complete stands for it.
     std::vector<std::string> rivals;     // The other dependencies of its race.
     std::optional<Placement> placement;  // The host sets it.
+    std::string approval;  // A question that the user has to say yes to before it starts.
+    std::string title;
+    std::string briefing;  // Standing instructions, after the plan's.
+    Part part = Part::Plain;
+    std::string owner;         // Of a task on the board. Without one, a teammate claims it.
+    std::string specialty;     // Only a teammate with the same may claim it.
+    bool claims = false;       // The teammate takes tasks that nobody owns.
+    bool plans_first = false;  // The teammate may only read until a plan of its is approved.
+    bool paused = false;       // As it is added.
     SQUADS_SPARSE_FIELDS(name, role, depends_on, prompt, command, backends, model, permissions,
                          allowed_tools, cap_micros, timeout_ms, retries, account, equipment,
                          environment, workspace, check, rework, judges, on_finish, race, rivals,
-                         placement)
+                         placement, approval, title, briefing, part, owner, specialty, claims,
+                         plans_first, paused)
 };
 
 // What a task gets when it does not say.
@@ -122,7 +139,27 @@ struct TaskDefaults {
     Micros cap_micros = 500'000;  // Applies only when the run has no budget to draw on.
     std::int64_t timeout_ms = 0;
     std::string workspace;
-    SQUADS_FIELDS(backends, model, cap_micros, timeout_ms, workspace)
+    int retries = 0;
+    SQUADS_FIELDS(backends, model, cap_micros, timeout_ms, workspace, retries)
+};
+
+// When the runner steps in. 0 is never.
+struct Health {
+    std::int64_t idle_ms = 180'000;   // Without output or processor time: it warns.
+    std::int64_t stuck_ms = 300'000;  // It stops the attempt, which can be retried.
+    int repeats = 5;  // Of one tool call in a row: it tells the agent, and stops it at twice that.
+    int hops = 12;    // Of agents' messages that each answer another: the next is not delivered.
+    SQUADS_FIELDS(idle_ms, stuck_ms, repeats, hops)
+};
+
+// What makes a run a team: tasks and teammates can be added while it goes on.
+struct Team {
+    bool stays_open = false;  // It ends only when it is closed.
+    Health health;
+    std::optional<Call> desk;  // Serves each agent's socket: see DeskRequest.
+    Row server;  // Arguments of `squads` that, with that socket's path, make an MCP server of it.
+    std::optional<Call> hook;  // See HookRequest.
+    SQUADS_FIELDS(stays_open, health, desk, server, hook)
 };
 
 struct Plan {
@@ -139,8 +176,10 @@ struct Plan {
     bool fix_check = false;   // The run is to mend the check, so it begins though that fails.
     std::string arranged_by;  // The host sets these two: a kind of workspace, and its settings.
     Json arrangement;
+    std::optional<Team> team;
     SQUADS_SPARSE_FIELDS(target, source, task, tasks, defaults, briefing, budget_micros,
-                         check_command, project, workspace, fix_check, arranged_by, arrangement)
+                         check_command, project, workspace, fix_check, arranged_by, arrangement,
+                         team)
 };
 
 enum class Period { Day, Week, Month };
@@ -166,10 +205,11 @@ struct RunSettings {
     std::optional<int> parallel;        // 0 is no limit.
     std::vector<std::string> uncapped;  // Tasks that draw on the budget in place of their own cap.
     std::optional<std::int64_t> deadline;  // In milliseconds since 1970. A resume does not keep it.
+    bool stops_to_ask = false;  // It is interrupted when it needs an approval. Nor is this kept.
     std::optional<Call> on_success;  // Called with "run", its id, once every task has completed.
     std::vector<SharedCap> shared_caps;  // The host sets these.
     SQUADS_SPARSE_FIELDS(backend, model, budget_micros, timeout_ms, retries, parallel, uncapped,
-                         deadline, on_success, shared_caps)
+                         deadline, stops_to_ask, on_success, shared_caps)
 };
 
 // A task as "engine.preview" shows it: every choice made, and nothing started.

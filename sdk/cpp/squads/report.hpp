@@ -19,10 +19,12 @@ enum class TaskStatus {
     Failed,
     Skipped,  // Never started: a dependency failed, or the money ran out.
     Cancelled,
-    Interrupted
+    Interrupted,
+    Paused,  // By the user, or until they answer its question.
+    Idle     // A teammate that is not answering messages. It may be working on a task.
 };
 SQUADS_ENUM(TaskStatus, "pending", "blocked", "running", "waiting", "completed", "failed",
-            "skipped", "cancelled", "interrupted")
+            "skipped", "cancelled", "interrupted", "paused", "idle")
 
 // A tool call that the assistant was not allowed to make.
 struct Denial {
@@ -80,8 +82,15 @@ struct TaskReport {
     int reworks = 0;
     std::optional<std::string> workspace;  // Where it last ran, if it can edit or was placed.
     std::optional<Receipt> receipt;
+    std::string title;
+    std::vector<std::string> depends_on;
+    bool teammate = false;
+    std::optional<std::string> owner;     // The teammate that has it, or had it last.
+    std::optional<std::string> question;  // That it is waiting for the user to approve.
+    bool cleared = false;                 // Off the board.
     SQUADS_FIELDS(task, agent, backend, model, status, attempts, cost_usd, duration_ms,
-                  artifact_path, error, error_code, hint, denied, reworks, workspace, receipt)
+                  artifact_path, error, error_code, hint, denied, reworks, workspace, receipt,
+                  title, depends_on, teammate, owner, question, cleared)
 };
 
 struct RunReport {
@@ -99,10 +108,13 @@ struct RunReport {
     Tokens tokens;
     std::vector<TaskReport> results;  // Empty in a list of runs.
     std::filesystem::path workspace;
+    std::filesystem::path project;
+    bool team = false;
     std::optional<Edits> edits;        // These two are only in what a command prints.
     std::optional<std::string> error;  // Of the call that was to follow its success.
     SQUADS_FIELDS(id, status, target, task, run_dir, started_at, duration_ms, saved_ms, cost_usd,
-                  cost_estimated, budget_usd, tokens, results, workspace, edits, error)
+                  cost_estimated, budget_usd, tokens, results, workspace, project, team, edits,
+                  error)
 };
 
 // One task of one run, among those of all runs: an item of the reply of "journal.executions".

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <squads/attempt.hpp>
+#include <squads/orders.hpp>
 
 namespace squads {
 
@@ -21,9 +22,10 @@ struct WorkTask {
     bool scripted = false;  // A command, which cannot be told what to put right.
     bool full = false;      // Its writes are not confined.
     Row allowed_tools;
-    Row rivals;  // Only one of it and these may be accepted.
+    Row rivals;            // Only one of it and these may be accepted.
+    std::string teammate;  // Its conversation knows one folder, so all its tasks should get that.
     SQUADS_SPARSE_FIELDS(name, account, depends_on, workspace, check, edits, scripted, full,
-                         allowed_tools, rivals)
+                         allowed_tools, rivals, teammate)
 };
 
 struct ArrangeRequest {
@@ -34,7 +36,8 @@ struct ArrangeRequest {
     bool fix_check = false;
     size_t parallel = 0;
     std::vector<WorkTask> tasks;  // Each after its dependencies.
-    SQUADS_FIELDS(project, workspace, kind, check_command, fix_check, parallel, tasks)
+    bool open = false;            // More will come. Each time, only their placements are used.
+    SQUADS_FIELDS(project, workspace, kind, check_command, fix_check, parallel, tasks, open)
 };
 
 struct Arrangement {
@@ -75,7 +78,8 @@ struct Judgement {
     std::optional<Failure> failure;  // With `evidence`, the work goes back to be done again.
     Row send_back;                   // The ancestors that it goes to, if not to the task itself.
     std::optional<Receipt> receipt;
-    SQUADS_SPARSE_FIELDS(failure, send_back, receipt)
+    std::vector<Order> orders;  // Not carried out if a later judge has another failure.
+    SQUADS_SPARSE_FIELDS(failure, send_back, receipt, orders)
 };
 
 // The request of "attempt.run": a shell command, which ends when the attempt is stopped. The call

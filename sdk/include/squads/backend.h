@@ -49,8 +49,8 @@ typedef struct squads_backend_v1 {
     squads_status (*feed)(squads_attempt* attempt, squads_stream from, squads_bytes bytes,
                           const squads_attempt_out* out);
 
-    /* Hands over an order, a JSON object whose "type" is steer, proceed or stop. A process that
-     * outlasts a stop is ended by the host. May be NULL: a stop then ends it at once. */
+    /* Hands over an order, a JSON object whose "type" is steer, proceed, answer or stop. A process
+     * that outlasts a stop is ended by the host. May be NULL: a stop then ends it at once. */
     squads_status (*send)(squads_attempt* attempt, squads_bytes order,
                           const squads_attempt_out* out);
 

@@ -2,6 +2,7 @@
 
 #include <boost/uuid/random_generator.hpp>
 #include <boost/uuid/uuid_io.hpp>
+#include <set>
 #include <squads/support/assistant.hpp>
 #include <squads/support/files.hpp>
 
@@ -112,15 +113,20 @@ Failure provider_failure(std::int64_t status, std::string_view text, std::string
 }
 
 ToolCall describe_call(const AttemptSpec& spec, const std::string& tool, Node arguments) {
+    static const std::set<std::string> editors{"write",      "edit",    "multiedit", "notebookedit",
+                                               "write_file", "replace", "create",    "add",
+                                               "update",     "delete"};
+    const std::string fingerprint =
+        arguments.exists() ? fmt::format("{:x}", std::hash<Json>()(arguments.json())) : "";
     for (const char* key : {"command", "cmd", "file_path", "filePath", "notebook_path", "pattern",
                             "path", "dir_path", "url", "query", "description", "skill"}) {
         if (std::string_view detail = arguments[key].text(); !detail.empty()) {
             detail.remove_prefix(
                 detail.starts_with(spec.workspace + "/") ? spec.workspace.size() + 1 : 0);
-            return {tool, clip(detail, 1000)};
+            return {tool, clip(detail, 1000), editors.contains(fold_case(tool)), fingerprint};
         }
     }
-    return {tool, ""};
+    return {tool, "", false, fingerprint};
 }
 
 Row rules_of(const AttemptSpec& spec) {

@@ -1,0 +1,20 @@
+// What /proc says of other processes.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+namespace squads {
+
+// The process, its parent, and so on up.
+std::vector<pid_t> lineage_of(pid_t process);
+
+// "RUN/TASK.N/" if an agent has started this process, even with a clean environment; else empty.
+std::string enclosing_attempt();
+
+// The processor time that a process and its descendants have used.
+long tree_cpu_ms(pid_t root);
+
+}  // namespace squads
