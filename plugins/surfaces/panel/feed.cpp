@@ -1,0 +1,224 @@
+#include "feed.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "content.hpp"
+
+namespace squads::panel {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto least_rest = 40ms;
+constexpr int rest_per_work = 4;  // So a busy run costs the panel at most a fifth of a core.
+constexpr size_t most_runs = 200;
+
+// Whether the tab may have changed. A diff costs several calls of git, so it is read sparingly.
+bool touches(const RunEvent& event, const Subject& subject) {
+    if (subject.tab == Tab::Inbox) {
+        return event.type == "message";
+    }
+    return event.type == "ended" || enum_named<TaskStatus>(event.type).has_value();
+}
+
+}  // namespace
+
+Feed::Feed(const Host& host, Mailbox<Request>& requests, Mailbox<Update>& updates)
+    : host_(host), requests_(requests), updates_(updates), runners_(host.places().state) {
+    if (runners_.descriptor() < 0) {
+        updates_.post(
+            Outcome{"Runs that start or resume will not show by themselves: "
+                    "raise fs.inotify.max_user_instances.",
+                    true});
+    }
+}
+
+void Feed::serve() {
+    while (take_requests()) {
+        const Clock::time_point began = Clock::now();
+        for (; !rechecks_.empty() && rechecks_.back() <= began; rechecks_.pop_back()) {
+            stale_ = true;
+        }
+        const bool due = stale_ && began >= rested_at_;
+        if (due) {
+            refresh();
+        }
+        if (run_.behind) {
+            guarded(&Feed::read_events);
+        }
+        if (!run_.behind && std::exchange(content_stale_, false) &&
+            interest_.subject.tab != Tab::Transcript) {
+            Content content = read_content(host_, run_.report, interest_.subject);
+            content.remark += warnings_.take();
+            updates_.post(std::move(content));
+        }
+        if (due) {
+            const Clock::time_point now = Clock::now();
+            rested_at_ = now + std::max<Clock::duration>(least_rest, (now - began) * rest_per_work);
+        }
+        wait();
+    }
+}
+
+void Feed::wait() {
+    Clock::time_point until = rechecks_.empty() ? Clock::time_point::max() : rechecks_.back();
+    until = stale_ ? std::min(until, rested_at_) : until;
+    int timeout = run_.behind ? 0 : -1;
+    if (!run_.behind && until != Clock::time_point::max()) {
+        timeout = static_cast<int>(
+            std::max(std::chrono::ceil<std::chrono::milliseconds>(until - Clock::now()), 0ms)
+                .count());
+    }
+    // Once a refresh is owed, further rings say nothing new.
+    std::array<pollfd, 3> sources{{{requests_.descriptor(), POLLIN},
+                                   {runners_.descriptor(), POLLIN},
+                                   {stale_ ? -1 : run_.bell.get(), POLLIN}}};
+    ::poll(sources.data(), sources.size(), timeout);
+    if (sources[1].revents != 0 && runners_.drain() && (interest_.picker || !run_.bell)) {
+        expect_changes();
+    }
+    stale_ |= sources[2].revents != 0;
+}
+
+void Feed::hear_bell() {
+    char bytes[4096];
+    ssize_t count = 0;
+    while ((count = ::recv(run_.bell.get(), bytes, sizeof bytes, MSG_DONTWAIT)) > 0) {
+    }
+    if (count == 0 || errno != EAGAIN) {
+        run_.bell.close();
+        expect_changes();
+    }
+}
+
+// A runner's socket appears before its run is in the journal, and closes before its lock is free.
+void Feed::expect_changes() {
+    const Clock::time_point now = Clock::now();
+    rechecks_ = {now + 2s, now + 200ms};
+    stale_ = true;
+}
+
+bool Feed::take_requests() {
+    std::optional<Interest> latest;
+    for (Request& request : requests_.take()) {
+        if (auto* interest = std::get_if<Interest>(&request)) {
+            // The view forgets a run as it leaves it, even if it comes straight back.
+            if (interest->run != (latest ? *latest : interest_).run) {
+                run_ = {};
+            }
+            latest = std::move(*interest);
+        } else if (const auto* action = std::get_if<Action>(&request)) {
+            carry_out(*action);
+        } else {
+            return false;
+        }
+    }
+    if (latest) {
+        attend_to(std::move(*latest));
+    }
+    return true;
+}
+
+void Feed::attend_to(Interest interest) {
+    interest_ = std::move(interest);
+    content_stale_ = true;
+    if (interest_.run != run_.report.id || interest_.picker) {
+        stale_ = true;
+        rested_at_ = {};
+    }
+}
+
+void Feed::carry_out(const Action& action) {
+    try {
+        host_.call(action.call.operation, action.call.request);
+        updates_.post(Outcome{action.done + " " + warnings_.take()});
+    } catch (...) {
+        updates_.post(Outcome{describe_failure(), true});
+    }
+    stale_ = true;
+    content_stale_ = true;
+    rested_at_ = {};
+}
+
+void Feed::refresh() {
+    // A runner that the panel has resumed is its child.
+    while (::waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+    if (!interest_.run.empty()) {
+        guarded(&Feed::read_report);
+    }
+    if (interest_.picker) {
+        guarded(&Feed::read_runs);
+    }
+    stale_ = false;
+}
+
+// The bell comes first, so that no commit falls between the reading and the listening.
+void Feed::read_report() {
+    if (run_.bell) {
+        hear_bell();
+    }
+    if (!run_.bell) {
+        run_.bell =
+            Descriptor(host_.get<int>("journal.bell", {{"id", interest_.run}, {"attend", true}}));
+    }
+    run_.report = host_.get<RunReport>("journal.run", {{"id", interest_.run}});
+    run_.behind = true;
+    if (!run_.bell && run_.report.status == RunStatus::Running) {
+        expect_changes();
+    }
+    Progress progress{interest_.run, run_.report};
+    read_names(progress);
+    updates_.post(std::move(progress));
+}
+
+void Feed::read_events() {
+    const EventFilter filter{interest_.run, run_.seen};
+    run_.behind = false;
+    auto events = host_.get<std::vector<RunEvent>>("journal.events", filter);
+    if (events.empty()) {
+        return;
+    }
+    run_.behind = events.size() == filter.limit;
+    run_.seen = events.back().sequence;
+    content_stale_ |= std::ranges::any_of(
+        events, [&](const RunEvent& event) { return touches(event, interest_.subject); });
+    updates_.post(
+        Progress{.run = interest_.run, .after = filter.after, .events = std::move(events)});
+}
+
+void Feed::read_names(Progress& progress) {
+    const auto teammates =
+        static_cast<size_t>(std::ranges::count(run_.report.results, true, &TaskReport::teammate));
+    if (std::exchange(run_.named_teammates, teammates) == teammates) {
+        return;
+    }
+    try {
+        progress.shown_names = host_.call("teams.names", {{"team", interest_.run}})
+                                   .data.at("teammates")
+                                   .get<std::map<std::string, std::string>>();
+    } catch (...) {
+        host_.debug("teammates keep their plain names: " + describe_failure());
+    }
+}
+
+void Feed::read_runs() {
+    const Json request{{"limit", most_runs}, {"all", interest_.picker == Scope::All}};
+    updates_.post(
+        RunList{*interest_.picker, host_.get<std::vector<RunReport>>("journal.runs", request)});
+}
+
+void Feed::guarded(void (Feed::*step)()) {
+    try {
+        (this->*step)();
+        if (std::string warning = warnings_.take(); !warning.empty()) {
+            updates_.post(Outcome{std::move(warning)});
+        }
+    } catch (...) {
+        updates_.post(Outcome{describe_failure(), true});
+    }
+}
+
+}  // namespace squads::panel
