@@ -8,10 +8,10 @@ function(squads_host_part folder)
     squads_compile_as_one(squads-${folder})
 endfunction()
 
-squads_host_part(engine SOURCES engine.cpp rework.cpp)
+squads_host_part(engine SOURCES engine.cpp orders.cpp rework.cpp teammates.cpp)
 
 squads_host_part(journal
-    SOURCES claim.cpp history.cpp journal.cpp report.cpp
+    SOURCES claim.cpp history.cpp inbox.cpp journal.cpp report.cpp
     LINK squads-database squads-engine)
 squads_embed(squads-journal journal/schema.sql)
 
@@ -21,13 +21,14 @@ squads_host_part(loader
     USES Boost::headers spdlog::spdlog_header_only ${CMAKE_DL_LIBS})
 
 squads_host_part(runner
-    SOURCES assignment.cpp attempt.cpp backends.cpp briefing.cpp commands.cpp doorbell.cpp job.cpp
-            launching.cpp meter.cpp prices.cpp process.cpp transcripts.cpp
-            prompt.cpp recorder.cpp run_folder.cpp runner.cpp
-            run_operations.cpp shared_caps.cpp system_operations.cpp workspaces.cpp
+    SOURCES assignment.cpp attempt.cpp backends.cpp briefing.cpp commands.cpp desk.cpp doorbell.cpp
+            job.cpp launching.cpp live_operations.cpp mail.cpp mentions.cpp meter.cpp orders.cpp
+            prices.cpp process.cpp prompt.cpp recorder.cpp run_folder.cpp run_operations.cpp
+            runner.cpp shared_caps.cpp system_operations.cpp transcripts.cpp turns.cpp vigil.cpp
+            workspaces.cpp
     LINK squads-engine squads-journal squads-loader)
-squads_embed(squads-runner runner/prompts/continue.md runner/prompts/large_handoff.md
-             runner/prompts/message.md runner/prompts/handover.md runner/prompts/rework.md)
+file(GLOB prompts CONFIGURE_DEPENDS runner/prompts/*.md)
+squads_embed(squads-runner ${prompts})
 squads_data(. runner/prices.json)
 
 # These two are apart from their folders' other files because Asio and CLI11 are slow to compile.
@@ -42,7 +43,7 @@ target_link_libraries(squads-arguments PRIVATE squads-support CLI11::CLI11)
 
 squads_host_part(cli
     SOURCES cli.cpp commands.cpp completion.cpp follow.cpp help.cpp live_table.cpp progress.cpp
-            summary.cpp terminal.cpp
+            questions.cpp summary.cpp terminal.cpp
     LINK squads-runner
     USES squads-arguments)
 squads_embed(squads-cli cli/completion/squads.bash cli/completion/squads.zsh

@@ -6,6 +6,7 @@
 
 #include "cli/live_table.hpp"
 #include "cli/progress.hpp"
+#include "cli/questions.hpp"
 #include "cli/summary.hpp"
 #include "journal/report.hpp"
 #include "runner/runner.hpp"
@@ -23,15 +24,23 @@ bool is_log(const Follow& request) {
 class Display {
 public:
     Display(runner::Loop& loop, const Follow& request, const Terminal* terminal,
-            const journal::Snapshot& snapshot)
+            journal::Journal& journal, const journal::Snapshot& snapshot)
         : request_(request), terminal_(request.mode == FollowMode::Wait ? nullptr : terminal) {
         if (terminal_ != nullptr && terminal_->is_interactive() && !is_log(request_)) {
-            table_.emplace(loop, *terminal_, snapshot);
+            questions_.emplace(loop, table_.emplace(loop, *terminal_, snapshot), journal, snapshot);
         }
     }
 
     bool shows_events() const { return terminal_ != nullptr; }
     bool shows_snapshot() const { return table_.has_value(); }
+
+    bool is_attended() const { return questions_ && questions_->can_be_answered(); }
+
+    void put_questions() {
+        if (questions_) {
+            questions_->update();
+        }
+    }
 
     void show(Events events) {
         if (table_) {
@@ -46,6 +55,7 @@ private:
     const Follow& request_;
     const Terminal* terminal_;
     std::optional<LiveTable> table_;
+    std::optional<Questions> questions_;
 };
 
 // Follows another process's run by sequence number, woken by its runner after each commit.
@@ -53,7 +63,7 @@ class Onlooker {
 public:
     Onlooker(journal::Journal& journal, journal::RunNumber run, const Follow& request,
              const Terminal* terminal)
-        : journal_(journal), run_(run), display_(loop_, request, terminal, snapshot_) {}
+        : journal_(journal), run_(run), display_(loop_, request, terminal, journal, snapshot_) {}
 
     void catch_up() {
         constexpr size_t batch = 1000;
@@ -67,12 +77,13 @@ public:
         }
         if (display_.shows_snapshot()) {
             snapshot_ = journal_.snapshot(run_);
+            display_.put_questions();
         }
     }
 
     void follow_to_end() {
         while (journal_.claims().is_taken(run_)) {
-            const Descriptor line = journal_.claims().connect(run_);
+            const Descriptor line = journal_.claims().connect(run_, display_.is_attended());
             // Without a line, the runner is between taking its lock and listening, or is leaving.
             const runner::Loop::Watch watch =
                 line ? loop_.when_readable(line.get(), [&] { hear(line); })
@@ -105,9 +116,13 @@ RunReport drive(runner::ClaimedRun run, const Follow& request, const loader::Ses
                 runner::RunOperations& runs, const Terminal* terminal) {
     const auto backlog = terminal != nullptr ? terminal->write_behind() : nullptr;
     runner::Loop loop;
-    Display display(loop, request, terminal, run.snapshot);
-    const std::optional<std::string> error = runner::drive(
-        loop, session, runs.journal(), run, [&](Events events) { display.show(events); });
+    Display display(loop, request, terminal, runs.journal(), run.snapshot);
+    run.attended = display.is_attended();
+    const std::optional<std::string> error =
+        runner::drive(loop, session, runs.journal(), run, [&](Events events) {
+            display.show(events);
+            display.put_questions();
+        });
     RunReport report = journal::report_of(run.snapshot);
     report.error = error;
     return report;

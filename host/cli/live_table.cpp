@@ -43,7 +43,7 @@ void LiveTable::update(std::span<const journal::EventRecord> events) {
         if (event.type == "started") {
             activity = {describe_event(event), ""};
         } else if (event.type == ToolCall::type || event.type == Notice::type ||
-                   event.type == "rejected") {
+                   event.type == "rejected" || event.type == "health") {
             activity.latest = describe_event(event);
         } else if (event.type == Denial::type) {
             activity.latest = "denied: " + describe_event(event);
@@ -51,6 +51,22 @@ void LiveTable::update(std::span<const journal::EventRecord> events) {
     }
     if (!std::exchange(stale_, true)) {
         redraw_after(gather_ms);
+    }
+}
+
+void LiveTable::write_above(std::string_view text) {
+    terminal_.write(erasure().append(text));
+    lines_drawn_ = 0;
+}
+
+void LiveTable::hold(std::string_view text) {
+    write_above(text);
+    held_ = true;
+}
+
+void LiveTable::release() {
+    if (std::exchange(held_, false)) {
+        terminal_.write("\n");
     }
 }
 
@@ -78,11 +94,12 @@ RunReport LiveTable::report_as_of_now() const {
 }
 
 void LiveTable::redraw() {
-    if (terminal_.is_behind()) {
+    if (held_ || terminal_.is_behind()) {
         return;
     }
     RunReport report = report_as_of_now();
     const std::string heading = fmt::format("{} {}: {}", report.target, report.id, totals(report));
+    std::erase_if(report.results, is_background);
     constexpr size_t other_lines = 4;
     keep_most_telling(report.results, std::max(terminal_.height(), other_lines + 1) - other_lines);
 

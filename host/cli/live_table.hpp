@@ -22,6 +22,11 @@ public:
 
     void update(std::span<const journal::EventRecord> events);
 
+    // Text that stays above the table. After hold(), the table is not drawn until release().
+    void write_above(std::string_view text);
+    void hold(std::string_view text);
+    void release();
+
 private:
     struct Activity {
         std::string handoffs;
@@ -40,6 +45,7 @@ private:
     std::int64_t last_event_at_ = 0;
     size_t lines_drawn_ = 0;
     bool stale_ = false;
+    bool held_ = false;
     runner::Loop::Watch timer_;
 };
 

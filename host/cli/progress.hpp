@@ -8,8 +8,8 @@
 
 namespace squads::cli {
 
-// What an event says, beyond its task and type: "Bash make test".
-std::string describe_event(const journal::EventRecord& event);
+// Text of several lines, set off so that none of them can pass for ours.
+std::string indented(std::string_view text);
 
 // For a pipe: what happens, without the agents' own words.
 std::string progress_lines(const Terminal& terminal, std::span<const journal::EventRecord> events);

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <squads/attempt.hpp>
-#include <squads/plan.hpp>
 #include <squads/support/files.hpp>
 #include <squads/support/format.hpp>
+#include <squads/support/tally.hpp>
 #include <squads/support/text.hpp>
+
+#include "cli/progress.hpp"
 
 namespace squads::cli {
 namespace {
@@ -22,7 +24,8 @@ std::string task_table(const Terminal& terminal, const RunReport& report, const 
     std::vector<Row> rows;
     for (const TaskReport& task : report.results) {
         const bool telling = task.status != TaskStatus::Completed && task.attempts > 0;
-        if (report.results.size() <= most_rows || (telling && rows.size() < most_rows)) {
+        if (!is_background(task) &&
+            (report.results.size() <= most_rows || (telling && rows.size() < most_rows))) {
             rows.push_back(
                 task_row(task, task.artifact_path ? display_path(*task.artifact_path, current)
                                : task.status == TaskStatus::Waiting ? task.error.value_or("")
@@ -35,7 +38,7 @@ std::string task_table(const Terminal& terminal, const RunReport& report, const 
 std::string receipts(const Terminal& terminal, const RunReport& report) {
     std::vector<Row> rows;
     for (const TaskReport& task : report.results) {
-        if (task.receipt && !is_racer(task.task) && report.results.size() <= most_rows) {
+        if (task.receipt && !is_racer(task) && report.results.size() <= most_rows) {
             const Receipt& receipt = *task.receipt;
             rows.push_back({task.task, std::string(name_of(receipt.result)),
                             receipt.commit.value_or("").substr(0, 7),
@@ -86,7 +89,11 @@ std::string troubles(const Terminal& terminal, const RunReport& report) {
             add(Tone::Wary, task.task + " changed or deleted existing tests:",
                 clip(fmt::to_string(fmt::join(task.receipt->changed_tests, ", ")), 1000), "");
         }
-        if (task.status == TaskStatus::Failed) {
+        if (task.question) {
+            text +=
+                terminal.paint(Tone::Wary, printable_line(task.task) + " needs your approval:") +
+                "\n" + indented(*task.question) + "\n";
+        } else if (task.status == TaskStatus::Failed) {
             add(Tone::Bad, task.task + " failed:", task.error.value_or(""), task.hint.value_or(""));
         } else if (task.status == TaskStatus::Skipped &&
                    !failed_with(task, FailureKind::Dependency)) {
@@ -98,6 +105,12 @@ std::string troubles(const Terminal& terminal, const RunReport& report) {
 }
 
 std::string next_step(const RunReport& report) {
+    if (const auto asking = std::ranges::find_if(
+            report.results, [](const TaskReport& task) { return task.question.has_value(); });
+        asking != report.results.end()) {
+        return fmt::format("It is waiting for you: squads approve {0} {1}, or squads deny {0} {1}",
+                           report.id, shell_quote(asking->task));
+    }
     if (report.status == RunStatus::Completed) {
         return fmt::format("Read the results: squads logs {}", report.id);
     }
@@ -119,8 +132,14 @@ std::string next_step(const RunReport& report) {
 
 }  // namespace
 
+bool is_background(const TaskReport& task) {
+    return task.cleared || (task.teammate && task.status != TaskStatus::Running &&
+                            task.status != TaskStatus::Failed && task.cost_usd == 0);
+}
+
 Row task_row(const TaskReport& task, std::string detail) {
-    return {task.task, std::string(name_of(task.status)),
+    return {task.task + (task.owner ? " (" + *task.owner + ")" : ""),
+            std::string(name_of(task.status)),
             task.attempts > 0 ? format_duration(task.duration_ms) : "",
             task.cost_usd > 0 ? format_usd(task.cost_usd) : "", std::move(detail)};
 }
@@ -129,8 +148,8 @@ std::string totals(const RunReport& report) {
     size_t tasks = 0;
     size_t completed = 0;
     for (const TaskReport& task : report.results) {
-        tasks += is_racer(task.task) ? 0 : 1;
-        completed += !is_racer(task.task) && task.status == TaskStatus::Completed ? 1 : 0;
+        tasks += counts(task) ? 1 : 0;
+        completed += counts(task) && task.status == TaskStatus::Completed ? 1 : 0;
     }
     return fmt::format("{} of {}, {}, {}{}{}", completed, format_count(tasks, "task"),
                        format_duration(report.duration_ms), report.cost_estimated ? "about " : "",

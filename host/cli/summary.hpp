@@ -9,6 +9,9 @@ namespace squads::cli {
 
 inline const Row task_columns{"task", "status", "time", "cost", ""};
 
+// A cleared task, or a teammate with nothing of its own to report.
+bool is_background(const TaskReport& task);
+
 // A row under `task_columns`.
 Row task_row(const TaskReport& task, std::string detail);
 

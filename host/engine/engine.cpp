@@ -11,11 +11,19 @@ namespace {
 bool is_worth_retrying(FailureKind kind) {
     using enum FailureKind;
     return kind == Error || kind == RateLimit || kind == Outage || kind == EmptyAnswer ||
-           kind == Crash || kind == Timeout;
+           kind == Crash || kind == Timeout || kind == Stalled;
 }
 
 std::int64_t back_off_ms(int failures) {
     return std::min<std::int64_t>(std::int64_t{500} << std::min(failures - 1, 10), 60'000);
+}
+
+bool is_withdrawn(const TaskState& task) {
+    return task.failure && task.failure->kind == FailureKind::Withdrawn;
+}
+
+bool awaits_answer(const TaskState& task) {
+    return task.failure && task.failure->kind == FailureKind::Approval;
 }
 
 FailureKind reason_of(RunStatus halted) {
@@ -29,19 +37,29 @@ TaskStatus task_status_of(RunStatus halted) {
 }  // namespace
 
 Engine::Engine(RunRules rules, std::vector<TaskState> saved)
-    : tasks_(rules.tasks.size()),
-      budget_(rules.budget),
+    : budget_(rules.budget),
       parallel_(rules.parallel),
       pools_(std::move(rules.pools)),
       free_lanes_(std::move(rules.free_lanes)),
-      left_(pools_.size()) {
-    saved.resize(tasks_.size());
-    for (TaskId id = 0; id < tasks_.size(); ++id) {
-        static_cast<TaskRules&>(tasks_[id]) = std::move(rules.tasks[id]);
-        static_cast<TaskState&>(tasks_[id]) = std::move(saved[id]);
+      left_(pools_.size()),
+      stays_open_(rules.stays_open),
+      hooked_(rules.hooked) {
+    add(std::move(rules.tasks), std::move(saved));
+}
+
+void Engine::add(std::vector<TaskRules> rules, std::vector<TaskState> states) {
+    const TaskId first = tasks_.size();
+    states.resize(rules.size());
+    tasks_.resize(first + rules.size());
+    for (TaskId id = first; id < tasks_.size(); ++id) {
+        static_cast<TaskRules&>(tasks_[id]) = std::move(rules[id - first]);
+        static_cast<TaskState&>(tasks_[id]) = std::move(states[id - first]);
         spent_ += tasks_[id].spent;
+        if (tasks_[id].part == Part::Teammate) {
+            teammates_.push_back(id);
+        }
     }
-    for (TaskId id = 0; id < tasks_.size(); ++id) {
+    for (TaskId id = first; id < tasks_.size(); ++id) {
         for (const TaskId dependency : tasks_[id].dependencies) {
             tasks_[dependency].dependants.push_back(id);
             if (tasks_[dependency].status != TaskStatus::Completed) {
@@ -83,56 +101,98 @@ Effects Engine::step(const Event& event) {
     std::visit([this](const auto& happened) { on(happened); }, event);
     if (begun_) {
         dispatch();
-        if (running_.empty() && sleeping_ == 0 && parked_.empty()) {
+        while (hand_out()) {
+            dispatch();
+        }
+        if (is_over()) {
             end();
         }
     }
     return std::exchange(effects_, {});
 }
 
+bool Engine::is_over() const {
+    const bool awaits_the_user = stays_open_ || (!closing_ && !paused_.empty());
+    return running_.empty() && sleeping_ == 0 && parked_.empty() &&
+           (halted_ || (asides_.empty() && !awaits_the_user));
+}
+
 void Engine::end() {
     ended_ = true;
-    bool complete = true;
+    bool complete = !stays_open_;
     for (TaskId id = 0; id < tasks_.size(); ++id) {
-        // It was running when a dependency was sent back, and that has failed since.
-        if (tasks_[id].status == TaskStatus::Blocked && !halted_) {
-            give_up(id, TaskStatus::Skipped, explain(FailureKind::Dependency, tasks_[id]));
+        const Task& task = tasks_[id];
+        // A blocked one was running when a dependency was sent back, and that has failed since.
+        if (!halted_ && !closing_ && task.status == TaskStatus::Blocked) {
+            give_up(id, TaskStatus::Skipped, explain(FailureKind::Dependency, task));
+        } else if (!halted_ && !closing_ && task.status == TaskStatus::Pending) {
+            give_up(
+                id, TaskStatus::Skipped,
+                task.failure.value_or(Failure{FailureKind::Missing, "no teammate can take it"}));
         }
-        complete &= tasks_[id].status == TaskStatus::Completed || has_lost(tasks_[id]);
+        complete &= task.status == TaskStatus::Completed || has_lost(task) || is_withdrawn(task) ||
+                    task.part == Part::Teammate;
     }
-    effects_.emplace_back(
-        effect::End{complete ? RunStatus::Completed : halted_.value_or(RunStatus::Failed)});
+    for (const TaskId id : complete ? teammates_ : std::vector<TaskId>()) {
+        if (tasks_[id].status == TaskStatus::Idle) {
+            depart(id, TaskStatus::Completed);
+        }
+    }
+    effects_.emplace_back(effect::End{
+        complete ? RunStatus::Completed
+                 : halted_.value_or(closing_ ? RunStatus::Cancelled : RunStatus::Failed)});
 }
 
 void Engine::on(const event::Begin&) {
     begun_ = true;
+    for (const TaskId id : teammates_) {
+        begin(id);
+    }
     for (TaskId id = 0; id < tasks_.size(); ++id) {
-        Task& task = tasks_[id];
-        if (task.status == TaskStatus::Completed) {
-            continue;
-        }
-        if (has_lost(task)) {
-            if (task.status != TaskStatus::Failed && task.status != TaskStatus::Cancelled) {
-                task.status = TaskStatus::Blocked;  // This engine has no timer for it.
-                lose(id);
-            }
-            continue;
-        }
-        if (task.status == TaskStatus::Running) {
-            task.failure = explain(FailureKind::Interrupted, task);
-        } else if (task.attempts == 0) {
-            task.failure.reset();
-        }
-        if (halted_) {
-            set_status(id, task_status_of(*halted_));
-        } else {
-            make_ready(id);
+        if (tasks_[id].part != Part::Teammate) {
+            begin(id);
         }
     }
     for (TaskId id = 0; id < tasks_.size(); ++id) {
         if (tasks_[id].race) {
             decide(id);
         }
+    }
+}
+
+void Engine::begin(TaskId id) {
+    Task& task = tasks_[id];
+    if (task.status == TaskStatus::Completed ||
+        (is_withdrawn(task) && task.part != Part::Teammate)) {
+        return;
+    }
+    if (has_lost(task)) {
+        if (task.status != TaskStatus::Failed && task.status != TaskStatus::Cancelled) {
+            task.status = TaskStatus::Blocked;  // This engine has no timer for it.
+            lose(id);
+        }
+        return;
+    }
+    // Its teammate's conversation and worktree are in the middle of it.
+    const bool is_under_way =
+        task.status == TaskStatus::Running ||
+        (task.status == TaskStatus::Paused && awaits_answer(task) && task.attempts > 0);
+    if (is_under_way && task.owner && tasks_[*task.owner].status == TaskStatus::Idle &&
+        !tasks_[*task.owner].current) {
+        hold(*task.owner, id);
+    }
+    if (task.status == TaskStatus::Running) {
+        task.failure = explain(FailureKind::Interrupted, task);
+    } else if (task.status != TaskStatus::Paused &&
+               (task.attempts == 0 || task.part == Part::Teammate)) {
+        task.failure.reset();
+    }
+    if (task.part == Part::Teammate || task.status == TaskStatus::Paused) {
+        set_status(id, task.part == Part::Teammate ? TaskStatus::Idle : TaskStatus::Paused);
+    } else if (halted_) {
+        set_status(id, task_status_of(*halted_));
+    } else {
+        make_ready(id);
     }
 }
 
@@ -154,6 +214,7 @@ void Engine::on(const event::Finished& finished) {
         enforce_caps();
     }
     const std::optional<FailureKind> stopping = std::exchange(task.stopping, std::nullopt);
+    const std::optional<FailureKind> ordered = std::exchange(task.ordered, std::nullopt);
     task.did_nothing = finished.did_nothing;
     if (stopping == FailureKind::Outrun ||
         (finished.failure && finished.failure->kind == FailureKind::Outrun)) {
@@ -161,6 +222,14 @@ void Engine::on(const event::Finished& finished) {
     } else if (!finished.failure) {
         // Even past a cap or a stop: the work is done, and has been paid for.
         complete(finished.task);
+    } else if (ordered) {
+        interrupt(finished.task, *ordered);
+    } else if (finished.failure->kind == FailureKind::Approval) {
+        task.failure = finished.failure;
+        set_status(finished.task, TaskStatus::Paused);
+        if (task.owner && tasks_[*task.owner].leaving) {
+            reassign(finished.task, std::nullopt);
+        }
     } else if (halted_) {
         give_up(finished.task, task_status_of(*halted_), explain(reason_of(*halted_), task));
     } else if (stopping && is_cap(*stopping)) {
@@ -174,7 +243,7 @@ void Engine::on(const event::Finished& finished) {
 }
 
 void Engine::on(const event::TimedOut& timed_out) {
-    stop(timed_out.task, FailureKind::Timeout);
+    stop(timed_out.task, timed_out.reason);
 }
 
 void Engine::on(const event::Woke& woke) {
@@ -218,14 +287,24 @@ void Engine::on(const event::Posted& posted) {
         return;
     }
     task.mail.push_back(posted.message);
-    if (running_.contains(posted.task) && !task.stopping) {
-        effects_.emplace_back(effect::Deliver{posted.task, posted.message});
+    task.stuck = false;
+    if (const TaskId reader = task.current.value_or(posted.task);
+        running_.contains(reader) && !tasks_[reader].stopping) {
+        effects_.emplace_back(effect::Deliver{reader, posted.message});
     }
 }
 
 void Engine::on(const event::Received& received) {
-    if (std::erase(tasks_[received.task].mail, received.message) > 0) {
+    if (std::erase(tasks_[received.task].mail, received.message) > 0 ||
+        std::erase(tasks_[holder_of(received.task).value_or(received.task)].mail,
+                   received.message) > 0) {
         effects_.emplace_back(effect::Settled{received.message, MessageStatus::Delivered});
+    }
+}
+
+void Engine::return_mail(TaskId id) {
+    for (const MessageId message : std::exchange(tasks_[id].mail, {})) {
+        effects_.emplace_back(effect::Settled{message, MessageStatus::Undeliverable});
     }
 }
 
@@ -296,6 +375,7 @@ Failure Engine::explain(FailureKind reason, const Task& task) const {
     if (!is_cap(reason)) {
         return {reason, reason == FailureKind::Dependency ? "a dependency did not finish"
                         : reason == FailureKind::Outrun   ? "another backend won the race"
+                        : reason == FailureKind::Declined ? "it was not approved"
                                                           : std::string(name_of(reason))};
     }
     if (reason == FailureKind::SharedCap) {
@@ -307,17 +387,50 @@ Failure Engine::explain(FailureKind reason, const Task& task) const {
 }
 
 void Engine::set_status(TaskId id, TaskStatus status) {
-    tasks_[id].status = status;
-    effects_.emplace_back(effect::Changed{id, tasks_[id]});
+    using enum TaskStatus;
+    Task& task = tasks_[id];
+    const bool is_teammate = task.part == Part::Teammate;
+    task.status = is_teammate && (status == Cancelled || status == Interrupted) ? Idle : status;
+    if (status == Paused) {
+        paused_.insert(id);
+    } else {
+        paused_.erase(id);
+    }
+    effects_.emplace_back(effect::Changed{id, task});
+    const std::optional<TaskId> holder = holder_of(id);
+    if (holder && status != Pending && status != Running && status != Waiting &&
+        !(status == Paused && awaits_answer(task))) {
+        tasks_[*holder].current.reset();
+        if (status == Failed && !is_teammate) {
+            step_aside(*holder, id);
+        }
+    }
 }
 
 void Engine::make_ready(TaskId id) {
-    if (tasks_[id].unfinished_dependencies > 0 || tasks_[id].race) {
-        set_status(id, TaskStatus::Blocked);
-        return;
+    Task& task = tasks_[id];
+    if (task.owner && engine::has_ended(tasks_[*task.owner].status) && !holder_of(id)) {
+        task.owner.reset();
     }
-    set_status(id, TaskStatus::Pending);
-    ready_.push({tasks_[id].path_length, id});
+    if (task.unfinished_dependencies > 0 || task.race) {
+        set_status(id, TaskStatus::Blocked);
+    } else if (!task.question.empty()) {
+        task.failure = {FailureKind::Approval, task.question};
+        set_status(id, TaskStatus::Paused);
+    } else {
+        set_status(id, TaskStatus::Pending);
+        (task.part != Part::Board || holder_of(id) ? ready_
+         : task.owner                              ? tasks_[*task.owner].assigned
+                                                   : unclaimed_[task.specialty])
+            .push({task.path_length, id});
+    }
+}
+
+void Engine::stop_waiting(TaskId id) {
+    if (tasks_[id].status == TaskStatus::Waiting) {
+        sleeping_ -= std::erase(parked_, id) == 0 ? 1 : 0;
+        tasks_[id].status = TaskStatus::Blocked;
+    }
 }
 
 void Engine::dispatch() {
@@ -331,7 +444,7 @@ void Engine::dispatch() {
         const TaskId id = queue.top().task;
         queue.pop();
         Task& task = tasks_[id];
-        if (task.status != TaskStatus::Pending) {
+        if (task.status != TaskStatus::Pending || (task.part != Part::Plain && !holder_of(id))) {
             continue;
         }
         task.on_free_lane = false;
@@ -351,16 +464,26 @@ void Engine::dispatch() {
             unreserved_.push({task.path_length, id});
             continue;
         }
-        running_.insert(id);
-        task.spent_before = task.spent;
-        effect::Start start{id,        ++task.attempts,       allowance(task), std::nullopt,
-                            task.mail, task.choice = *choice, task.evidence};
-        if (const std::optional<Failure> failure = std::exchange(task.failure, std::nullopt)) {
-            start.after = failure->kind;
-        }
-        set_status(id, TaskStatus::Running);
-        effects_.emplace_back(std::move(start));
+        start(id, *choice);
     }
+}
+
+void Engine::start(TaskId id, size_t choice) {
+    Task& task = tasks_[id];
+    running_.insert(id);
+    task.spent_before = task.spent;
+    task.choice = choice;
+    effect::Start start{id,        ++task.attempts, allowance(task), std::nullopt,
+                        task.mail, choice,          task.evidence,   holder_of(id)};
+    if (start.teammate && start.teammate != id) {
+        std::ranges::copy(tasks_[*start.teammate].mail, std::back_inserter(start.messages));
+        std::ranges::sort(start.messages);
+    }
+    if (const std::optional<Failure> failure = std::exchange(task.failure, std::nullopt)) {
+        start.after = failure->kind;
+    }
+    set_status(id, TaskStatus::Running);
+    effects_.emplace_back(std::move(start));
 }
 
 // A stop at a cap waits for the assistant's next gate, so a harder one may follow it.
@@ -375,10 +498,13 @@ void Engine::stop(TaskId id, FailureKind reason) {
 void Engine::complete(TaskId id) {
     tasks_[id].evidence.clear();
     tasks_[id].failure.reset();
-    set_status(id, TaskStatus::Completed);
-    for (const MessageId message : std::exchange(tasks_[id].mail, {})) {
-        effects_.emplace_back(effect::Settled{message, MessageStatus::Undeliverable});
+    if (tasks_[id].part == Part::Teammate) {
+        tasks_[id].failures = tasks_[id].rounds = tasks_[id].conflicts = 0;
+        set_status(id, TaskStatus::Idle);
+        return;
     }
+    set_status(id, TaskStatus::Completed);
+    return_mail(id);
     for (const TaskId dependant : tasks_[id].dependants) {
         Task& next = tasks_[dependant];
         --next.unfinished_dependencies;
@@ -437,7 +563,7 @@ void Engine::fail_or_retry(TaskId id, Failure failure) {
         ++sleeping_;
         set_status(id, TaskStatus::Waiting);
         effects_.emplace_back(effect::Sleep{id, back_off_ms(task.failures)});
-    } else {
+    } else if (!retires_holder(id, failure)) {
         give_up(id, TaskStatus::Failed, std::move(failure));
     }
 }
@@ -445,7 +571,15 @@ void Engine::fail_or_retry(TaskId id, Failure failure) {
 void Engine::give_up(TaskId id, TaskStatus status, Failure failure) {
     failure.evidence.clear();
     tasks_[id].failure = std::move(failure);
+    if (tasks_[id].part == Part::Teammate) {
+        tasks_[id].stuck = true;
+        tasks_[id].failures = tasks_[id].rounds = 0;
+        status = TaskStatus::Idle;
+    }
     set_status(id, status);
+    if (is_withdrawn(tasks_[id])) {
+        return_mail(id);
+    }
     for (std::vector<TaskId> causes{id}; !causes.empty() && !halted_;) {
         const TaskId cause = causes.back();
         causes.pop_back();

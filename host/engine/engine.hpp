@@ -7,6 +7,7 @@
 #include <queue>
 #include <set>
 #include <squads/attempt.hpp>
+#include <squads/orders.hpp>
 #include <variant>
 
 namespace squads::engine {
@@ -15,8 +16,10 @@ using TaskId = size_t;  // A position in the plan.
 using MessageId = std::int64_t;
 using Lane = size_t;  // A backend, whose quota all its tasks share.
 
-enum class MessageStatus { Queued, Delivered, Undeliverable };
-SQUADS_ENUM(MessageStatus, "queued", "delivered", "undeliverable")
+inline bool has_ended(TaskStatus status) {
+    using enum TaskStatus;
+    return status == Completed || status == Failed || status == Skipped || status == Cancelled;
+}
 
 struct TaskRules {
     std::vector<TaskId> dependencies;
@@ -26,7 +29,11 @@ struct TaskRules {
     std::vector<size_t> pools;   // Those that it draws on.
     std::vector<Lane> lanes{0};  // In the order of falling back.
     int rework = 0;              // How often its rejections may send work back.
-    bool race = false;  // It is never started, and completes with the first of its dependencies.
+    bool race = false;     // It is never started, and completes with the first of its dependencies.
+    std::string question;  // It is paused with this until it is approved.
+    Part part = Part::Plain;
+    std::string specialty;
+    bool claims = false;
 };
 
 struct RunRules {
@@ -36,6 +43,9 @@ struct RunRules {
     // Money that other runs draw on too. Each is what a task is told when it is empty.
     std::vector<Failure> pools;
     std::set<Lane> free_lanes;  // No cap stops a task on one of these.
+    bool stays_open = false;
+    bool hooked =
+        false;  // A teammate is lent out when a task of its fails, or it runs out of work.
 };
 
 // What a resume needs to know of a task.
@@ -46,6 +56,7 @@ struct TaskState {
     std::optional<Failure> failure;  // Why its last attempt ended, or why it never started.
     std::string evidence;            // Against its last work. It stands until some is accepted.
     int reworks = 0;
+    std::optional<TaskId> owner;
 };
 
 namespace event {
@@ -80,6 +91,7 @@ struct Rested {
 
 struct TimedOut {
     TaskId task;
+    FailureKind reason = FailureKind::Timeout;
 };
 
 // A Sleep is over.
@@ -102,6 +114,29 @@ struct Received {
     TaskId task;
 };
 
+struct Added {
+    std::vector<TaskRules> tasks;
+    std::vector<TaskState> states;
+    std::set<Lane> free_lanes;
+};
+
+struct Rejoined {
+    TaskId teammate;
+    TaskRules rules;
+};
+
+struct Ordered {
+    Verb verb;
+    TaskId task = 0;
+    std::optional<TaskId> other;
+    Micros micros = 0;
+};
+
+// From a Hook.
+struct Returned {
+    TaskId teammate;
+};
+
 }  // namespace event
 
 namespace effect {
@@ -120,6 +155,13 @@ struct Start {
     std::vector<MessageId> messages;   // To go with the prompt.
     size_t choice = 0;                 // A position in its lanes.
     std::string evidence;
+    std::optional<TaskId> teammate;  // Which may be the task itself.
+};
+
+// The teammate takes no task until it has Returned.
+struct Hook {
+    TaskId teammate;
+    std::optional<TaskId> failed;
 };
 
 // The race is about to complete, with this task's result as its own.
@@ -162,10 +204,11 @@ struct End {
 
 using Event =
     std::variant<event::Begin, event::Spent, event::Balances, event::Finished, event::TimedOut,
-                 event::Woke, event::Rested, event::Halt, event::Posted, event::Received>;
+                 event::Woke, event::Rested, event::Halt, event::Posted, event::Received,
+                 event::Added, event::Rejoined, event::Ordered, event::Returned>;
 using Effect =
     std::variant<effect::Changed, effect::Start, effect::Stop, effect::Sleep, effect::Rest,
-                 effect::Deliver, effect::Settled, effect::Won, effect::End>;
+                 effect::Deliver, effect::Settled, effect::Won, effect::Hook, effect::End>;
 using Effects = std::vector<Effect>;
 
 class Engine {
@@ -175,7 +218,21 @@ public:
 
     Effects step(const Event& event);
 
+    bool has_ended() const { return ended_; }
+    bool takes_orders() const { return begun_ && !ended_ && !halted_; }
+    bool is_pausing(TaskId id) const { return tasks_[id].ordered == FailureKind::Paused; }
+
 private:
+    // The longest remaining path goes first; among equals, the plan's order.
+    struct Ready {
+        size_t path_length;
+        TaskId task;
+        bool operator<(const Ready& other) const {
+            return std::tie(path_length, other.task) < std::tie(other.path_length, task);
+        }
+    };
+    using Queue = std::priority_queue<Ready>;  // It may still hold a task that has moved on.
+
     struct Task : TaskRules, TaskState {
         std::vector<TaskId> dependants;
         size_t unfinished_dependencies = 0;
@@ -193,6 +250,16 @@ private:
         bool did_nothing = false;
         std::optional<TaskId> winner;
 
+        std::optional<FailureKind> ordered;  // What becomes of it when it has stopped.
+        std::optional<TaskId> next_owner;
+
+        // Of a teammate.
+        std::optional<TaskId> current;
+        Queue assigned;
+        bool leaving = false;
+        bool has_worked = false;
+        bool stuck = false;  // It could not answer its mail, and does not try until there is more.
+
         bool is_metered() const { return paid && !on_free_lane; }
     };
 
@@ -207,6 +274,13 @@ private:
     void on(const event::Posted& posted);
     void on(const event::Received& received);
 
+    void on(const event::Added& added);
+    void on(const event::Rejoined& rejoined);
+    void on(const event::Ordered& order);
+    void on(const event::Returned& returned);
+
+    void add(std::vector<TaskRules> rules, std::vector<TaskState> states);
+    void begin(TaskId id);
     void measure_paths();
     void charge(TaskId id, Micros cost);
     void enforce_caps();
@@ -226,6 +300,10 @@ private:
     void park(TaskId id);
     void fail_or_retry(TaskId id, Failure failure);
     void give_up(TaskId id, TaskStatus status, Failure failure);
+    void stop_waiting(TaskId id);
+    void return_mail(TaskId id);
+    void start(TaskId id, size_t choice);
+    bool is_over() const;
     void end();
 
     bool reworks(TaskId id, const event::Finished& finished);
@@ -234,14 +312,21 @@ private:
     void lose(TaskId id);
     void decide(TaskId id);
 
-    // The longest remaining path goes first; among equals, the plan's order.
-    struct Ready {
-        size_t path_length;
-        TaskId task;
-        bool operator<(const Ready& other) const {
-            return std::tie(path_length, other.task) < std::tie(other.path_length, task);
-        }
-    };
+    std::optional<TaskId> holder_of(TaskId id) const;
+    bool hand_out();
+    std::optional<TaskId> next_task_of(TaskId id);
+    void hold(TaskId holder, TaskId id);
+    void step_aside(TaskId teammate, std::optional<TaskId> failed);
+    void reassign(TaskId id, std::optional<TaskId> owner);
+    void dismiss(TaskId id, bool at_once);
+    void depart(TaskId id, TaskStatus status);
+    bool retires_holder(TaskId id, const Failure& failure);
+
+    void close();
+    void change_budget(Micros budget);
+    void link(TaskId id, TaskId dependency, bool linked);
+    void interrupt(TaskId id, FailureKind reason);
+    void reopen(TaskId id);
 
     std::vector<Task> tasks_;
     std::optional<Micros> budget_;
@@ -250,12 +335,20 @@ private:
     std::set<Lane> free_lanes_;
     std::vector<Micros> left_;  // In each pool.
     Micros spent_ = 0;
-    std::priority_queue<Ready> ready_;  // Either may still hold a task that is no longer pending.
-    std::priority_queue<Ready> unreserved_;  // Ready, but waiting for room in the budget.
+    Queue ready_;
+    Queue unreserved_;  // Ready, but waiting for room in the budget.
     std::set<TaskId> running_;
     size_t sleeping_ = 0;
     std::map<Lane, Failure> resting_;
     std::vector<TaskId> parked_;  // Every lane that is left to them is resting.
+
+    std::set<TaskId> paused_;
+    std::vector<TaskId> teammates_;
+    std::map<std::string, Queue> unclaimed_;  // By specialty.
+    std::set<TaskId> asides_;
+    bool stays_open_;
+    bool hooked_;
+    bool closing_ = false;
 
     std::optional<RunStatus> halted_;
     bool begun_ = false;

@@ -2,14 +2,6 @@
 #include "engine/engine.hpp"
 
 namespace squads::engine {
-namespace {
-
-bool has_ended(TaskStatus status) {
-    using enum TaskStatus;
-    return status == Completed || status == Failed || status == Skipped || status == Cancelled;
-}
-
-}  // namespace
 
 // A conflict is not the task's fault, and each means that another task has finished, so conflicts
 // have a bound of their own.
@@ -20,8 +12,9 @@ bool Engine::reworks(TaskId id, const event::Finished& finished) {
     if (failure.evidence.empty()) {
         return false;
     }
-    const bool allowed = failure.kind == FailureKind::Conflict ? task.conflicts++ < most_conflicts
-                                                               : task.rounds++ < task.rework;
+    const bool allowed = failure.kind == FailureKind::Hook ||
+                         (failure.kind == FailureKind::Conflict ? task.conflicts++ < most_conflicts
+                                                                : task.rounds++ < task.rework);
     if (finished.send_back.empty()) {
         task.evidence = failure.evidence;
         task.reworks += allowed ? 1 : 0;
@@ -85,9 +78,7 @@ bool Engine::has_lost(const Task& task) const {
 }
 
 void Engine::lose(TaskId id) {
-    if (tasks_[id].status == TaskStatus::Waiting && std::erase(parked_, id) == 0) {
-        --sleeping_;
-    }
+    stop_waiting(id);
     tasks_[id].failure = explain(FailureKind::Outrun, tasks_[id]);
     set_status(id, TaskStatus::Cancelled);
 }
@@ -101,7 +92,7 @@ void Engine::decide(TaskId id) {
         return status_of(racer) == TaskStatus::Completed && !tasks_[racer].did_nothing;
     });
     if (halted_ || race.status != TaskStatus::Blocked ||
-        (winner == racers.end() && !std::ranges::all_of(racers, has_ended, status_of))) {
+        (winner == racers.end() && !std::ranges::all_of(racers, engine::has_ended, status_of))) {
         return;
     }
     winner = winner != racers.end() ? winner
@@ -117,7 +108,7 @@ void Engine::decide(TaskId id) {
     for (const TaskId racer : racers) {
         if (status_of(racer) == TaskStatus::Running) {
             stop(racer, FailureKind::Outrun);
-        } else if (!has_ended(status_of(racer))) {
+        } else if (!engine::has_ended(status_of(racer))) {
             lose(racer);
         }
     }

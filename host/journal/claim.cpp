@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <squads/support/sockets.hpp>
@@ -45,8 +46,12 @@ bool Claims::is_taken(RunNumber run) const {
     return ::fcntl(lock.get(), F_OFD_GETLK, &byte) == 0 && byte.l_type != F_UNLCK;
 }
 
-Descriptor Claims::connect(RunNumber run) const {
-    return connect_to(folder_ / socket_name(run));
+Descriptor Claims::connect(RunNumber run, bool attends) const {
+    Descriptor line = connect_to(folder_ / socket_name(run));
+    if (attends) {
+        ::send(line.get(), "A", 1, MSG_NOSIGNAL);
+    }
+    return line;
 }
 
 }  // namespace squads::journal

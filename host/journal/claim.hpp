@@ -26,8 +26,8 @@ public:
 
     bool is_taken(RunNumber run) const;
 
-    // Not open if nobody is listening.
-    Descriptor connect(RunNumber run) const;
+    // Not open if nobody is listening. One who `attends` is a person, who can answer questions.
+    Descriptor connect(RunNumber run, bool attends = false) const;
 
 private:
     fs::path folder_;

@@ -94,10 +94,9 @@ Claim Journal::create(Snapshot& snapshot, std::string_view plan) {
     Transaction transaction(database_, Transaction::Mode::Write);
     database_.execute(
         "INSERT INTO runs (id, project, target, headline, status, started_at, budget, settings, "
-        "workspace) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "workspace, team) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         run.id, run.project.native(), run.target, run.headline, run.status, run.started_at,
-        run.budget, to_text(run.settings), run.workspace.native());
+        run.budget, to_text(run.settings), run.workspace.native(), run.team);
     run.number = database_.last_row();
     database_.execute("INSERT INTO plans VALUES (?, ?)", run.number, plan);
     for (size_t position = 0; position < snapshot.tasks.size(); ++position) {
@@ -136,36 +135,41 @@ void Journal::commit(const Snapshot& snapshot, const Changes& changes) {
             "excluded.cost",
             now_ms() / quarter_hour_ms * quarter_hour_ms, run.project.native(), account, cost);
     }
-    for (const auto& [message, status] : changes.messages) {
-        database_.execute("UPDATE messages SET status = ? WHERE id = ?", status, message);
+    for (const auto& [message, status, reason] : changes.messages) {
+        database_.execute("UPDATE messages SET status = ?, reason = ? WHERE id = ?", status, reason,
+                          message);
+    }
+    for (const auto& [position, task] : changes.amendments) {
+        database_.execute("REPLACE INTO amendments VALUES (?, ?, ?)", run.number, position, task);
     }
     transaction.commit();
 }
 
 void Journal::write_task(const Snapshot& snapshot, size_t position) {
     const TaskRecord& task = snapshot.tasks[position];
-    database_.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                      snapshot.run.number, position, task.name, task.agent, task.account,
-                      task.backend, task.model, task.status, json_unless_blank(task.failure),
-                      task.evidence, task.reworks, json_unless_blank(task.receipt));
+    database_.execute(
+        "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        snapshot.run.number, position, task.name, task.agent, task.account, task.backend,
+        task.model, task.status, json_unless_blank(task.failure), task.evidence, task.reworks,
+        json_unless_blank(task.receipt), task.title, json_unless_blank(task.depends_on), task.part,
+        task.owner, task.question, task.cleared);
 }
 
 void Journal::write_attempt(RunNumber run, const AttemptRecord& attempt) {
     const Tokens& tokens = attempt.spend.tokens;
     database_.execute(
-        "REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", run,
-        attempt.task, attempt.number, attempt.backend, attempt.model, attempt.started_at,
+        "REPLACE INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        run, attempt.task, attempt.number, attempt.backend, attempt.model, attempt.started_at,
         attempt.duration_ms, attempt.spend.cost, attempt.spend.estimated, tokens.input,
         tokens.output, tokens.cache_write, tokens.cache_write_hour, tokens.cache_read,
         attempt.conversation, json_unless_blank(attempt.denials), attempt.directory,
-        attempt.unjudged);
+        attempt.unjudged, attempt.teammate);
 }
 
 RunRecord Journal::read_run(RunNumber number) {
     Query row = database_.query(
         "SELECT id, project, target, headline, status, started_at, duration_ms, budget, settings, "
-        "workspace "
-        "FROM runs WHERE number = ?",
+        "workspace, team FROM runs WHERE number = ?",
         number);
     row.next();
     return {number,
@@ -178,7 +182,8 @@ RunRecord Journal::read_run(RunNumber number) {
             row.integer(6),
             row.is_null(7) ? std::nullopt : std::optional(row.integer(7)),
             from_text<RunSettings>(row.text(8)),
-            row.text(9)};
+            row.text(9),
+            row.integer(10) != 0};
 }
 
 // The lock is looked at both before and after the row: a run that ends or is resumed in between
@@ -201,13 +206,15 @@ std::optional<RunRecord> Journal::find(const std::string& id) {
 }
 
 std::vector<RunRecord> Journal::list(const fs::path& project, const std::string& prefix,
-                                     size_t limit) {
+                                     size_t limit, bool teams_only) {
     std::vector<RunNumber> numbers;
-    for (Query row = database_.query("SELECT number FROM runs WHERE project = ?1 "
-                                     "AND substr(id, 1, length(?2)) = ?2 "
-                                     "ORDER BY number DESC LIMIT ?3",
-                                     project.native(), prefix,
-                                     limit == 0 ? -1 : static_cast<std::int64_t>(limit));
+    for (Query row = database_.query(
+             project.empty() ? "SELECT number FROM runs WHERE ?1 = '' AND substr(id, 1, "
+                               "length(?2)) = ?2 AND team >= ?4 ORDER BY number DESC LIMIT ?3"
+                             : "SELECT number FROM runs WHERE project = ?1 AND substr(id, 1, "
+                               "length(?2)) = ?2 AND team >= ?4 ORDER BY number DESC LIMIT ?3",
+             project.native(), prefix, limit == 0 ? -1 : static_cast<std::int64_t>(limit),
+             teams_only);
          row.next();) {
         numbers.push_back(row.integer(0));
     }
@@ -223,19 +230,22 @@ Snapshot Journal::snapshot(RunNumber run) {
     const Transaction transaction(database_, Transaction::Mode::Read);
     Snapshot snapshot{read_checked_run(run)};
     for (Query row = database_.query("SELECT name, backend, model, status, failure, agent, "
-                                     "account, evidence, reworks, receipt FROM tasks "
+                                     "account, evidence, reworks, receipt, title, after, part, "
+                                     "owner, question, cleared FROM tasks "
                                      "WHERE run = ? ORDER BY position",
                                      run);
          row.next();) {
         snapshot.tasks.push_back({row.text(0), row.text(1), row.text(2), row.named<TaskStatus>(3),
                                   json_if_any<Failure>(row, 4), row.text(5), row.text(6),
                                   row.text(7), static_cast<int>(row.integer(8)),
-                                  json_if_any<Receipt>(row, 9)});
+                                  json_if_any<Receipt>(row, 9), row.text(10),
+                                  json_if_any<Row>(row, 11).value_or(Row()), row.named<Part>(12),
+                                  row.text(13), row.text(14), row.integer(15) != 0});
     }
     for (Query row = database_.query(
              "SELECT task, number, backend, model, started_at, duration_ms, conversation, denials, "
              "cost, estimated, input_tokens, output_tokens, cache_write_tokens, "
-             "cache_write_hour_tokens, cache_read_tokens, directory, unjudged "
+             "cache_write_hour_tokens, cache_read_tokens, directory, unjudged, teammate "
              "FROM attempts WHERE run = ? ORDER BY task, number",
              run);
          row.next();) {
@@ -243,7 +253,7 @@ Snapshot Journal::snapshot(RunNumber run) {
             {static_cast<engine::TaskId>(row.integer(0)), static_cast<int>(row.integer(1)),
              row.text(2), row.text(3), row.integer(4), row.integer(5), read_spend(row, 8),
              row.text(6), json_if_any<std::vector<Denial>>(row, 7).value_or(std::vector<Denial>()),
-             row.text(15), row.integer(16) != 0});
+             row.text(15), row.integer(16) != 0, row.text(17)});
     }
     Query last = database_.query("SELECT max(sequence) FROM events WHERE run = ?", run);
     last.next();
@@ -254,7 +264,14 @@ Snapshot Journal::snapshot(RunNumber run) {
 Plan Journal::plan(RunNumber run) {
     Query row = database_.query("SELECT plan FROM plans WHERE run = ?", run);
     row.next();
-    return from_text<Plan>(row.text(0));
+    auto plan = from_text<Plan>(row.text(0));
+    for (Query each = database_.query("SELECT position, task FROM amendments WHERE run = ?", run);
+         each.next();) {
+        const auto position = static_cast<size_t>(each.integer(0));
+        plan.tasks.resize(std::max(plan.tasks.size(), position + 1));
+        plan.tasks[position] = from_text<PlanTask>(each.text(1));
+    }
+    return plan;
 }
 
 Spend Journal::spend(RunNumber run) {
@@ -282,29 +299,6 @@ std::vector<EventRecord> Journal::last_events(RunNumber run, const std::string& 
                                     run, task, limit));
     std::ranges::reverse(events);
     return events;
-}
-
-engine::MessageId Journal::post(RunNumber run, const MessageRecord& message) {
-    Transaction transaction(database_, Transaction::Mode::Durable);
-    database_.execute(
-        "INSERT INTO messages (run, at, kind, task, text, status) VALUES (?, ?, ?, ?, ?, ?)", run,
-        now_ms(), message.kind, message.task, message.text, engine::MessageStatus::Queued);
-    const engine::MessageId id = database_.last_row();
-    transaction.commit();
-    claims_.connect(run);
-    return id;
-}
-
-std::vector<MessageRecord> Journal::messages(RunNumber run, engine::MessageStatus status,
-                                             engine::MessageId after) {
-    std::vector<MessageRecord> messages;
-    for (Query row = database_.query("SELECT id, kind, task, text FROM messages "
-                                     "WHERE run = ? AND id > ? AND status = ? ORDER BY id",
-                                     run, after, status);
-         row.next();) {
-        messages.push_back({row.integer(0), row.named<MessageKind>(1), row.text(2), row.text(3)});
-    }
-    return messages;
 }
 
 }  // namespace squads::journal

@@ -25,8 +25,9 @@ public:
     // A run that has lost its runner is returned as interrupted.
     std::optional<RunRecord> find(const std::string& id);
 
-    // Newest first; 0 is no limit.
-    std::vector<RunRecord> list(const fs::path& project, const std::string& prefix, size_t limit);
+    // Newest first; 0 is no limit. An empty `project` is all of them.
+    std::vector<RunRecord> list(const fs::path& project, const std::string& prefix, size_t limit,
+                                bool teams_only);
 
     Snapshot snapshot(RunNumber run);
     Plan plan(RunNumber run);
@@ -41,10 +42,14 @@ public:
     // Newest first.
     std::vector<Execution> executions(const fs::path& project, const ExecutionFilter& filter);
 
-    // Adds to the run's inbox, and wakes its runner.
-    engine::MessageId post(RunNumber run, const MessageRecord& message);
-    std::vector<MessageRecord> messages(RunNumber run, engine::MessageStatus status,
-                                        engine::MessageId after = 0);
+    // Refuses a message that is empty, too long, or for nobody who could read it.
+    void check_post(RunNumber run, const PostRequest& request);
+    // Adds to the run's inbox, and wakes its runner if it `rings`.
+    engine::MessageId post(RunNumber run, const Message& message, bool rings = true);
+    void take_back(engine::MessageId id);
+    Message message(engine::MessageId id);
+    std::vector<Message> queued_messages(RunNumber run, engine::MessageId after = 0);
+    std::vector<Message> messages(RunNumber run, const MessageFilter& filter);
 
 private:
     void create_schema(const fs::path& state_folder);

@@ -18,6 +18,7 @@ struct RunRecord {
     std::optional<Micros> budget;
     RunSettings settings;
     fs::path workspace;
+    bool team = false;
 
     // Every process of the run carries a mark that begins with this.
     std::string mark() const { return id + "/"; }
@@ -41,6 +42,12 @@ struct TaskRecord {
     std::string evidence;
     int reworks = 0;
     std::optional<Receipt> receipt;
+    std::string title;
+    Row depends_on;
+    Part part = Part::Plain;
+    std::string owner;
+    std::string question;
+    bool cleared = false;
 };
 
 struct Spend {
@@ -62,6 +69,7 @@ struct AttemptRecord {
     std::vector<Denial> denials;
     std::string directory;
     bool unjudged = false;
+    std::string teammate;
 };
 
 struct EventRecord {
@@ -72,14 +80,10 @@ struct EventRecord {
     Json data;
 };
 
-enum class MessageKind { Steer, Cancel };
-SQUADS_ENUM(MessageKind, "steer", "cancel")
-
-struct MessageRecord {
-    engine::MessageId id = 0;
-    MessageKind kind = MessageKind::Steer;
-    std::string task;
-    std::string text;
+struct Settlement {
+    engine::MessageId message;
+    MessageStatus status;
+    std::string reason;
 };
 
 // A run with all its rows but its events.
@@ -95,7 +99,8 @@ struct Changes {
     std::set<size_t> tasks;
     std::set<size_t> attempts;
     std::vector<EventRecord> events;
-    std::vector<engine::effect::Settled> messages;
+    std::vector<Settlement> messages;
+    std::map<size_t, std::string> amendments;
     std::map<std::string, Micros> charges;  // By account.
     bool durable = false;
 };

@@ -6,6 +6,66 @@
 
 namespace squads::journal {
 
+namespace {
+
+std::string describe_start(const Json& data) {
+    std::string text = data.value("backend", "");
+    if (const std::string model = data.value("model", ""); !model.empty()) {
+        text += " " + model;
+    }
+    if (const int attempt = data.value("attempt", 1); attempt > 1) {
+        text += fmt::format(", attempt {} (after {}){}", attempt, data.value("after", "a stop"),
+                            data.contains("continues") ? ", same conversation" : "");
+    }
+    if (const auto handoffs = data.find("handoffs"); handoffs != data.end()) {
+        const char* joiner = " ← ";
+        for (const auto& [from, bytes] : handoffs->items()) {
+            text += fmt::format("{}{} ({})", std::exchange(joiner, ", "), from,
+                                format_bytes(bytes.get<size_t>()));
+        }
+    }
+    return text;
+}
+
+std::string describe_ending(const Json& data) {
+    Row parts;
+    if (data.contains("durationMs")) {
+        parts.push_back(format_duration(data["durationMs"]));
+    }
+    if (data.value("costUsd", 0.0) > 0) {
+        parts.push_back(format_usd(data["costUsd"]));
+    }
+    if (data.contains("error")) {
+        parts.push_back(data["error"]);
+    }
+    return fmt::to_string(fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+std::string describe_event(const journal::EventRecord& event) {
+    const Json& data = event.data;
+    if (event.type == "started") {
+        return describe_start(data);
+    }
+    if (event.type == ToolCall::type || event.type == Denial::type) {
+        return data.value("tool", "") + " " + data.value("detail", "");
+    }
+    if (event.type == "began" || event.type == "resumed") {
+        return fmt::format("{}: {} ({})", data.value("id", ""), data.value("target", ""),
+                           data.value("source", ""));
+    }
+    if (event.type == "message") {
+        const std::string from = data.value("from", lead_name);
+        return fmt::format("{}{}: {}", data.value("status", ""),
+                           from == lead_name ? "" : ", from " + from, data.value("text", ""));
+    }
+    if (event.type == "ended") {
+        return data.value("status", "");
+    }
+    return data.contains("text") ? data["text"].get<std::string>() : describe_ending(data);
+}
+
 TaskStatus true_status(TaskStatus recorded, RunStatus run) {
     const bool active = recorded == TaskStatus::Running || recorded == TaskStatus::Waiting;
     return active && run != RunStatus::Running ? TaskStatus::Interrupted : recorded;
@@ -23,7 +83,9 @@ RunReport report_of(const RunRecord& run, const Spend& spend) {
             .cost_estimated = spend.estimated,
             .budget_usd = run.budget ? std::optional(to_usd(*run.budget)) : std::nullopt,
             .tokens = spend.tokens,
-            .workspace = run.workspace};
+            .workspace = run.workspace,
+            .project = run.project,
+            .team = run.team};
 }
 
 RunReport report_of(const Snapshot& snapshot) {
@@ -35,10 +97,18 @@ RunReport report_of(const Snapshot& snapshot) {
                                             true_status(task.status, snapshot.run.status)});
         result.reworks = task.reworks;
         result.receipt = task.receipt;
-        if (task.status == TaskStatus::Completed) {
+        result.title = task.title;
+        result.depends_on = task.depends_on;
+        result.teammate = task.part == Part::Teammate;
+        result.cleared = task.cleared;
+        result.owner = task.owner.empty() ? std::nullopt : std::optional(task.owner);
+        if (!task.question.empty() && result.status != TaskStatus::Interrupted) {
+            result.question = task.question;
+        }
+        if (task.status == TaskStatus::Completed && !result.teammate) {
             result.artifact_path = snapshot.run.artifact(task.name);
         }
-        if (task.failure) {
+        if (task.failure && task.status != TaskStatus::Paused) {
             result.error = task.failure->message;
             result.error_code = name_of(task.failure->kind);
             if (!task.failure->hint.empty()) {

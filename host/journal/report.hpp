@@ -15,4 +15,7 @@ RunReport report_of(const Snapshot& snapshot);
 // An event as one line of events.jsonl, without the line feed.
 std::string export_event(const EventRecord& event);
 
+// What an event says, beyond its task and type: "Bash make test".
+std::string describe_event(const EventRecord& event);
+
 }  // namespace squads::journal

@@ -11,7 +11,8 @@ CREATE TABLE runs (
     duration_ms INTEGER NOT NULL DEFAULT 0,
     budget      INTEGER,
     settings    TEXT NOT NULL,                      -- RunSettings
-    workspace   TEXT NOT NULL
+    workspace   TEXT NOT NULL,
+    team        INTEGER NOT NULL
 );
 CREATE INDEX runs_by_project ON runs (project, number);
 
@@ -19,6 +20,14 @@ CREATE INDEX runs_by_project ON runs (project, number);
 CREATE TABLE plans (
     run  INTEGER PRIMARY KEY,
     plan TEXT NOT NULL                              -- Plan
+);
+
+-- The tasks of a plan that were added or changed while it ran.
+CREATE TABLE amendments (
+    run      INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    task     TEXT NOT NULL,                         -- PlanTask
+    PRIMARY KEY (run, position)
 );
 
 CREATE TABLE tasks (
@@ -34,6 +43,12 @@ CREATE TABLE tasks (
     evidence TEXT NOT NULL,                         -- Against its last work.
     reworks  INTEGER NOT NULL,
     receipt  TEXT,                                  -- Receipt
+    title    TEXT NOT NULL,
+    after    TEXT,                                  -- The names of its dependencies.
+    part     TEXT NOT NULL,
+    owner    TEXT NOT NULL,
+    question TEXT NOT NULL,
+    cleared  INTEGER NOT NULL,
     PRIMARY KEY (run, position)
 ) WITHOUT ROWID;
 
@@ -57,6 +72,7 @@ CREATE TABLE attempts (
     denials                 TEXT,                   -- [Denial]
     directory               TEXT NOT NULL,          -- Empty unless it can edit or was placed.
     unjudged                INTEGER NOT NULL,       -- Its agent has finished, and no more.
+    teammate                TEXT NOT NULL,
     PRIMARY KEY (run, task, number)
 ) WITHOUT ROWID;
 
@@ -81,12 +97,15 @@ CREATE TABLE events (
 
 -- A run's inbox, which any process may post to.
 CREATE TABLE messages (
-    id     INTEGER PRIMARY KEY,
-    run    INTEGER NOT NULL,
-    at     INTEGER NOT NULL,
-    kind   TEXT NOT NULL,
-    task   TEXT NOT NULL,
-    text   TEXT NOT NULL,
-    status TEXT NOT NULL
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    run       INTEGER NOT NULL,
+    at        INTEGER NOT NULL,
+    kind      TEXT NOT NULL,
+    sender    TEXT NOT NULL,
+    recipient TEXT NOT NULL,
+    text      TEXT NOT NULL,                        -- Of orders: [Order]
+    status    TEXT NOT NULL,
+    reason    TEXT NOT NULL,                        -- Of orders: the names added, or a Problem.
+    hops      INTEGER NOT NULL
 );
 CREATE INDEX messages_by_run ON messages (run, id);

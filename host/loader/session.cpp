@@ -61,6 +61,12 @@ Session::Session(const Registry& registry, Places places, Warn warn)
                  [this](const Topic& asked) { return providers(asked.topic); });
 }
 
+std::unique_ptr<Session> Session::branch() const {
+    auto branch = std::make_unique<Session>(registry_, places_, warn_);
+    branch->own_ = own_;
+    return branch;
+}
+
 Reply Session::call(const std::string& operation, const Json& request) const {
     return decode_reply(route(operation, to_text(request)));
 }

@@ -29,6 +29,9 @@ public:
         };
     }
 
+    // One that offers the same, until it is told to offer something else. It must not outlive this.
+    std::unique_ptr<Session> branch() const;
+
     Reply call(const std::string& operation, const Json& request) const;
 
     // The operations that have this topic, and whose plugins can be loaded.

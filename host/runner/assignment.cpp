@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <squads/backend.h>
 
+#include <numeric>
 #include <squads/support/graph.hpp>
 #include <squads/support/text.hpp>
 
@@ -157,6 +158,9 @@ Assignment assign_task(const PlanTask& task, const Plan& plan, const RunSettings
                        BackendChooser& chooser) {
     const std::int64_t timeout_ms =
         settings.timeout_ms.value_or(task.timeout_ms.value_or(plan.defaults.timeout_ms));
+    if (task.part == Part::Board) {
+        return {.timeout_ms = timeout_ms};
+    }
     if (!task.command.empty()) {
         if (task.command.size() > max_command_bytes) {
             throw invalid("limit", "its command is longer than the limit of 120 KiB",
@@ -176,6 +180,9 @@ Assignment assign_task(const PlanTask& task, const Plan& plan, const RunSettings
         names.assign(given.begin(), given.end());
     }
     const Permissions permissions = task.permissions.value_or(Permissions::Edit);
+    if (task.plans_first) {
+        chooser.choose(names, false, Permissions::Read, "");
+    }
     return {chooser.choose(
                 names, false, permissions,
                 settings.model.value_or(task.model.empty() ? plan.defaults.model : task.model)),
@@ -192,49 +199,135 @@ std::optional<Micros> cap_of(const PlanTask& task, const Plan& plan, const RunSe
     return uncapped ? std::nullopt : task.cap_micros;
 }
 
+engine::TaskRules rules_for(const PlanTask& task, const Plan& plan, const RunSettings& settings,
+                            const Assignment& assignment, Assignments& all) {
+    engine::TaskRules rules{
+        .cap = cap_of(task, plan, settings, all.rules.budget.has_value()),
+        .retries = settings.retries.value_or(task.retries.value_or(plan.defaults.retries)),
+        .rework = task.rework.value_or(usual_rework),
+        .race = task.race,
+        .question = task.approval,
+        .part = task.part,
+        .specialty = task.specialty,
+        .claims = task.claims};
+    rules.lanes.resize(assignment.choices.empty() ? 1 : 0);
+    for (const Choice& choice : assignment.choices) {
+        rules.paid |= choice.backend->info.paid && !task.race;
+        rules.lanes.push_back(static_cast<engine::Lane>(choice.backend - all.backends->all.data()));
+        if (!choice.backend->info.paid) {
+            all.rules.free_lanes.insert(rules.lanes.back());
+        }
+    }
+    return rules;
+}
+
+void assign_each(const loader::Session& session, const Plan& plan, const RunSettings& settings,
+                 Purpose purpose, const std::vector<size_t>& positions,
+                 const std::vector<bool>& finished, Assignments& result) {
+    const TaskGraph graph(plan.tasks);
+    BackendChooser chooser(session, *result.backends, purpose);
+    result.tasks.resize(plan.tasks.size());
+    result.rules.tasks.resize(plan.tasks.size());
+    for (const size_t position : positions) {
+        const PlanTask& task = plan.tasks[position];
+        const bool is_teammate = task.part == Part::Teammate;
+        try {
+            if (task.part == Part::Board && !task.owner.empty() &&
+                plan.tasks[graph.find(task.owner).value_or(position)].part != Part::Teammate) {
+                throw invalid("unknown_teammate",
+                              fmt::format("there is no teammate '{}'", task.owner));
+            }
+            if (std::ranges::any_of(graph.dependencies(position), [&](size_t other) {
+                    return plan.tasks[other].part == Part::Teammate;
+                })) {
+                throw invalid("unknown_dependency",
+                              "it can wait for a task, but not for a teammate");
+            }
+            result.tasks[position] = assign_task(task, plan, settings, chooser);
+        } catch (const Error& error) {
+            if (finished.empty() || !finished[position]) {
+                Problem problem = error.problem();
+                problem.message =
+                    plan.team
+                        ? fmt::format("{} '{}': {}", is_teammate ? "teammate" : "task", task.name,
+                                      problem.message)
+                        : fmt::format("{}: step '{}': {}", plan.source, task.name, problem.message);
+                throw Error(error.status(), problem);
+            }
+            result.tasks[position].obstacle = error.what();
+        }
+        result.rules.tasks[position] =
+            rules_for(task, plan, settings, result.tasks[position], result);
+        result.rules.tasks[position].dependencies = graph.dependencies(position);
+    }
+}
+
 }  // namespace
 
 Assignments assign(const loader::Session& session, const Plan& plan, const RunSettings& settings,
                    Purpose purpose, const std::vector<bool>& finished) {
-    const TaskGraph graph(plan.tasks);
-    const auto backends = std::make_shared<const Backends>(Backends::find(session, plan.project));
-    BackendChooser chooser(session, *backends, purpose);
-    Assignments result{std::vector<Assignment>(plan.tasks.size()),
-                       {std::vector<engine::TaskRules>(plan.tasks.size()),
-                        settings.budget_micros ? settings.budget_micros : plan.budget_micros,
-                        static_cast<size_t>(settings.parallel.value_or(usual_parallel))},
-                       backends};
-    for (size_t position = 0; position < plan.tasks.size(); ++position) {
-        const PlanTask& task = plan.tasks[position];
-        engine::TaskRules& rules = result.rules.tasks[position];
-        rules.dependencies = graph.dependencies(position);
-        rules.race = task.race;
-        try {
-            result.tasks[position] = assign_task(task, plan, settings, chooser);
-        } catch (const Error& error) {
-            if (!finished.empty() && finished[position]) {
-                result.tasks[position].obstacle = error.what();
-                continue;
-            }
-            Problem problem = error.problem();
-            problem.message =
-                fmt::format("{}: step '{}': {}", plan.source, task.name, problem.message);
-            throw Error(error.status(), problem);
-        }
-        rules.lanes.clear();
-        for (const Choice& choice : result.tasks[position].choices) {
-            rules.paid |= choice.backend->info.paid;
-            rules.lanes.push_back(static_cast<engine::Lane>(choice.backend - backends->all.data()));
-            if (!choice.backend->info.paid) {
-                result.rules.free_lanes.insert(rules.lanes.back());
-            }
-        }
-        rules.paid &= !task.race;
-        rules.cap = cap_of(task, plan, settings, result.rules.budget.has_value());
-        rules.rework = task.rework.value_or(usual_rework);
-        rules.retries = settings.retries.value_or(task.retries.value_or(0));
-    }
+    Assignments result{
+        .rules = {.budget = settings.budget_micros ? settings.budget_micros : plan.budget_micros,
+                  .parallel = static_cast<size_t>(settings.parallel.value_or(usual_parallel)),
+                  .stays_open = plan.team && plan.team->stays_open,
+                  .hooked = plan.team && plan.team->hook},
+        .backends = std::make_shared<const Backends>(Backends::find(session, plan.project))};
+    std::vector<size_t> positions(plan.tasks.size());
+    std::iota(positions.begin(), positions.end(), 0);
+    assign_each(session, plan, settings, purpose, positions, finished, result);
     return result;
+}
+
+void assign_more(const loader::Session& session, const Plan& plan, const RunSettings& settings,
+                 const std::vector<size_t>& positions, Assignments& assignments) {
+    assign_each(session, plan, settings, Purpose::Run, positions, {}, assignments);
+}
+
+void enrol(journal::TaskRecord& record, const PlanTask& task, const Assignment& assignment) {
+    if (record.name.empty()) {
+        record.status = task.paused ? TaskStatus::Paused : TaskStatus::Blocked;
+        record.owner = task.part == Part::Board ? task.owner : "";
+        record.agent =
+            task.account.empty() ? task.name : task.account.substr(task.account.find('/') + 1);
+    }
+    record.name = task.name;
+    record.account = task.account;
+    record.title = task.title;
+    record.depends_on = task.depends_on;
+    record.part = task.part;
+    if (!assignment.choices.empty()) {
+        record.backend = assignment.choices[0].backend->name;
+        record.model = assignment.choices[0].model;
+    }
+}
+
+void bind(Plan& plan, Assignments& assignments, size_t task, size_t teammate) {
+    PlanTask& bound = plan.tasks[task];
+    const PlanTask& source = plan.tasks[teammate];
+    Assignment& assignment = assignments.tasks[task];
+    bound.owner = source.name;
+    if (task != teammate) {
+        const auto traits = [](auto& each) {
+            return std::tie(each.role, each.briefing, each.permissions, each.allowed_tools,
+                            each.equipment, each.environment, each.workspace, each.on_finish,
+                            each.plans_first, each.placement);
+        };
+        traits(bound) = traits(source);
+        assignment.choices = assignments.tasks[teammate].choices;
+        assignments.rules.tasks[task].paid = assignments.rules.tasks[teammate].paid;
+    }
+    assignment.permissions =
+        source.plans_first ? Permissions::Read : source.permissions.value_or(Permissions::Edit);
+    if (task != teammate && !bound.check.empty() && !plan.arranged_by.empty()) {
+        Row& checks =
+            (bound.placement = bound.placement.value_or(Placement{shared_workspace}))->checks;
+        const std::string& check = bound.check == project_check ? plan.check_command : bound.check;
+        if (check == no_check) {
+            checks.clear();
+        } else if (!check.empty() && std::ranges::count(checks, check) == 0) {
+            checks.insert(checks.begin(), check);
+        }
+    }
 }
 
 }  // namespace squads::runner

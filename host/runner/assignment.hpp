@@ -1,7 +1,7 @@
 // Makes every choice that a plan leaves open, and refuses what cannot run, before money is spent.
 #pragma once
 
-#include "engine/engine.hpp"
+#include "journal/records.hpp"
 #include "runner/backends.hpp"
 
 namespace squads::runner {
@@ -33,5 +33,15 @@ enum class Purpose {
 // Tasks that are `finished` run again only if a review sends them back, so they may lack backends.
 Assignments assign(const loader::Session& session, const Plan& plan, const RunSettings& settings,
                    Purpose purpose, const std::vector<bool>& finished = {});
+
+// For tasks that have been added to the plan, or replaced.
+void assign_more(const loader::Session& session, const Plan& plan, const RunSettings& settings,
+                 const std::vector<size_t>& positions, Assignments& assignments);
+
+// Fills in a task's row, for a run that is about to begin or to go on.
+void enrol(journal::TaskRecord& record, const PlanTask& task, const Assignment& assignment);
+
+// Gives a task on the board what it takes from the teammate that is about to work on it.
+void bind(Plan& plan, Assignments& assignments, size_t task, size_t teammate);
 
 }  // namespace squads::runner

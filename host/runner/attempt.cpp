@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <squads/support/format.hpp>
+#include <squads/support/processes.hpp>
 #include <squads/support/text.hpp>
 
 #include "runner/launching.hpp"
@@ -20,24 +21,29 @@ constexpr size_t most_detail_bytes = 300;
 }  // namespace
 
 Attempt::Attempt(Loop& loop, const loader::Session& session, const ClaimedRun& run,
-                 const engine::effect::Start& start, Loop::Callback on_news)
+                 const engine::effect::Start& start, Loop::Callback on_news, Desk::Serve serve)
     : loop_(loop),
       session_(session),
       run_(run),
-      task_(run.plan.tasks[start.task]),
       id_(start.task),
       chosen_(*run.assignments.tasks[start.task].choices[start.choice].backend),
-      label_(fmt::format("{}.{}", task_.name, start.attempt)),
+      label_(fmt::format("{}.{}", run.plan.tasks[id_].name, start.attempt)),
       on_news_(std::move(on_news)),
+      serve_(std::move(serve)),
       backend_(chosen_.plugin->table<squads_backend_v1>(SQUADS_BACKEND_V1)),
-      artifact_(run.snapshot.run.artifact(task_.name),
+      artifact_(run.snapshot.run.artifact(run.plan.tasks[id_].name),
                 fmt::format("{}/logs/{}.stdout", run.snapshot.run.folder(), label_)),
       error_log_(fmt::format("{}/logs/{}.stderr", run.snapshot.run.folder(), label_)),
-      reworks_(!start.evidence.empty() || (start.after && is_rejection(*start.after))) {}
+      reworks_(!start.evidence.empty() || (start.after && is_rejection(*start.after)) ||
+               start.after == FailureKind::Approval),
+      is_new_work_(!start.after || start.teammate == start.task) {}
 
 void Attempt::start(const AttemptSpec& spec, std::string_view prompt) {
     has_conversation_ = continues_ = !spec.conversation.empty();
-    spec_ = {.permissions = spec.permissions, .workspace = spec.workspace, .scratch = spec.scratch};
+    spec_ = {.permissions = spec.permissions,
+             .workspace = spec.workspace,
+             .scratch = spec.scratch,
+             .desk = spec.desk};
     accept(backend_.start(&session_, spec, prompt));
     if (!launch_ || failure_) {
         conclude({});
@@ -45,7 +51,7 @@ void Attempt::start(const AttemptSpec& spec, std::string_view prompt) {
     }
     close_input_ |= !launch_->keep_input_open;
     // An agent that goes on with its conversation knows of the file that it wrote.
-    if (reworks_) {
+    if (reworks_ || (continues_ && is_new_work_)) {
         artifact_.supersede(earlier_draft(run_.snapshot.run, label_));
     } else if (!continues_) {
         artifact_.move_aside(earlier_draft(run_.snapshot.run, label_));
@@ -54,6 +60,10 @@ void Attempt::start(const AttemptSpec& spec, std::string_view prompt) {
 
 journal::Spend Attempt::spend() const {
     return chosen_.info.paid ? meter_.total() : journal::Spend{.tokens = meter_.total().tokens};
+}
+
+long Attempt::cpu_ms() const {
+    return process_ && process_->keeper() != 0 ? tree_cpu_ms(process_->keeper()) : 0;
 }
 
 void Attempt::refuse(Failure failure) {
@@ -96,7 +106,10 @@ void Attempt::follow(const Transcript& transcript) {
     if (!transcripts_) {
         transcripts_.emplace(
             loop_,
-            [this](std::string_view lines) { accept(backend_.feed(SQUADS_TRANSCRIPT, lines)); },
+            [this](std::string_view lines) {
+                last_output_at_ = steady_ms();
+                accept(backend_.feed(SQUADS_TRANSCRIPT, lines));
+            },
             [this] {
                 stop_for_message();
                 on_news_();
@@ -134,6 +147,9 @@ void Attempt::accept(BackendOutput output) {
     }
     input_ += output.input;
     artifact_.append(output.answer);
+    if (unsaid_ && chosen_.info.assistant && unsaid_->size() < max_message_bytes) {
+        *unsaid_ += output.answer;
+    }
     if (output.fault) {
         fail({FailureKind::Error, output.fault->message, output.fault->hint});
         if (process_) {
@@ -151,12 +167,16 @@ void Attempt::accept_event(const Json& event) {
     } else if (type == Gate::type) {
         at_gate_ = true;
     } else if (type == Said::type) {
-        news_.notes.push_back({type, Said{clip(event.get<Said>().text, most_text_bytes)}});
+        news_.notes.push_back(
+            {type, Said{clip(news_.speech.emplace_back(event.get<Said>().text), most_text_bytes)}});
+        unsaid_.reset();
+    } else if (type == Ask::type) {
+        news_.asks.push_back(event.get<Ask>());
     } else if (type == Notice::type) {
         last_notice_ = clip(event.get<Notice>().text, most_detail_bytes);
         news_.notes.push_back({type, Notice{last_notice_}});
     } else if (type == ToolCall::type) {
-        const auto call = event.get<ToolCall>();
+        const ToolCall& call = news_.calls.emplace_back(event.get<ToolCall>());
         last_notice_.clear();
         news_.notes.push_back({type, ToolCall{call.tool, clip(call.detail, most_detail_bytes)}});
     } else if (type == Denial::type) {
@@ -210,9 +230,15 @@ void Attempt::end_process_after(std::int64_t milliseconds) {
 }
 
 void Attempt::launch(Launch launch) {
+    const Process::Command command =
+        prepare_launch(run_, id_, chosen_, label_, spec_, std::move(launch));
+    if (!spec_.desk.empty()) {
+        desk_.emplace(loop_, spec_.desk, serve_);
+    }
     process_ = std::make_unique<Process>(
-        loop_, prepare_launch(run_, id_, chosen_, label_, spec_, std::move(launch)),
+        loop_, command,
         [this](squads_stream from, std::string_view bytes) {
+            last_output_at_ = steady_ms();
             if (from == SQUADS_STDERR) {
                 error_log_.append(bytes);
             }
@@ -227,6 +253,9 @@ void Attempt::launch(Launch launch) {
             conclude(exit);
             on_news_();
         });
+    if (desk_) {
+        desk_->keeper = process_->keeper();
+    }
 }
 
 void Attempt::conclude(const Process::Exit& exit) {
@@ -244,6 +273,10 @@ void Attempt::conclude(const Process::Exit& exit) {
         failure_ = explain_stop(*stopped_for_);
     }
     save_artifact();
+    if (unsaid_ && !failure_) {
+        news_.speech.push_back(std::move(*unsaid_));
+    }
+    desk_.reset();
     ended_ = true;
 }
 

@@ -8,6 +8,7 @@
 #include <squads/support/backend_session.hpp>
 
 #include "runner/claimed_run.hpp"
+#include "runner/desk.hpp"
 #include "runner/meter.hpp"
 #include "runner/process.hpp"
 #include "runner/run_folder.hpp"
@@ -29,11 +30,14 @@ public:
         std::vector<Denial> denials;
         std::optional<std::string> conversation;
         std::int64_t throttled_ms = 0;
+        Row speech;  // What it has said, at full length.
+        std::vector<ToolCall> calls;
+        std::vector<Ask> asks;
     };
 
     // `on_news` is called from the loop, never from inside a member function.
     Attempt(Loop& loop, const loader::Session& session, const ClaimedRun& run,
-            const engine::effect::Start& start, Loop::Callback on_news);
+            const engine::effect::Start& start, Loop::Callback on_news, Desk::Serve serve);
 
     void start(const AttemptSpec& spec, std::string_view prompt);
     void refuse(Failure failure);
@@ -41,11 +45,14 @@ public:
     void release(bool throttled);
     // An assistant that takes no message while it runs is stopped, to be started again with it.
     void steer(const Steer& steer);
+    void answer(const Answer& answer) { accept(backend_.send(encode_tagged(answer))); }
     void stop(FailureKind reason);
 
     News take_news() { return std::exchange(news_, {}); }
     journal::Spend spend() const;
     std::int64_t elapsed_ms() const { return steady_ms() - began_; }
+    std::int64_t last_output_at() const { return last_output_at_; }
+    long cpu_ms() const;
     const Backend& backend() const { return chosen_; }
 
     bool has_process() const { return process_ != nullptr; }
@@ -67,12 +74,13 @@ private:
     Loop& loop_;
     const loader::Session& session_;
     const ClaimedRun& run_;
-    const PlanTask& task_;
     engine::TaskId id_;
     const Backend& chosen_;
     std::string label_;  // "coder.2", in the names of its files.
     Loop::Callback on_news_;
+    Desk::Serve serve_;
     std::int64_t began_ = steady_ms();
+    std::int64_t last_output_at_ = began_;
 
     BackendSession backend_;
     Meter meter_;
@@ -82,6 +90,9 @@ private:
     std::string last_notice_;
     std::optional<Failure> failure_;
     bool reworks_;
+    bool is_new_work_;
+    std::optional<std::string> unsaid_ =
+        "";  // Its answer, for as long as it has said nothing else.
     bool continues_ = false;
     bool has_conversation_ = false;
     bool has_message_ = false;
@@ -98,6 +109,7 @@ private:
     bool done_ = false;
     bool ended_ = false;
     std::optional<Transcripts> transcripts_;
+    std::optional<Desk> desk_;
     std::unique_ptr<Process> process_;
     Loop::Watch grace_;
 };

@@ -4,6 +4,7 @@
 
 #include <squads/support/assistant.hpp>
 
+#include "loader/places.hpp"
 #include "runner/launching.hpp"
 #include "runner/prompt.hpp"
 #include "runner/run_folder.hpp"
@@ -41,11 +42,10 @@ std::string earlier_work(journal::Journal& journal, const ClaimedRun& run,
 // What its earlier conversations were told, and a new one has to be told again.
 Row delivered_messages(journal::Journal& journal, const ClaimedRun& run, engine::TaskId task) {
     Row texts;
-    for (const journal::MessageRecord& message :
-         journal.messages(run.snapshot.run.number, engine::MessageStatus::Delivered)) {
-        if (message.kind != journal::MessageKind::Cancel &&
-            message.task == run.plan.tasks[task].name) {
-            texts.push_back(message.text);
+    const std::string& name = run.plan.tasks[task].name;
+    for (const Message& message : journal.messages(run.snapshot.run.number, {.party = name})) {
+        if (message.status == MessageStatus::Delivered && message.to == name) {
+            texts.push_back(message_prompt(message));
         }
     }
     return texts;
@@ -56,30 +56,40 @@ bool is_worth_continuing(FailureKind kind) {
     using enum FailureKind;
     return is_cap(kind) || kind == Cancelled || kind == Interrupted || kind == Timeout ||
            kind == RateLimit || kind == Quota || kind == Outage || kind == Auth ||
-           kind == Steered || kind == Missing || kind == Workspace;
+           kind == Steered || kind == Missing || kind == Workspace || kind == Approval ||
+           kind == Paused || kind == Reassigned || kind == Stalled || kind == Withdrawn;
+}
+
+void attach_desk(Row arguments, AttemptSpec& spec) {
+    arguments.push_back(spec.desk = spec.scratch + "/desk.socket");
+    spec.equipment = spec.equipment.value_or(Equipment{});
+    spec.equipment->mcp_servers[runner_name] = {{"command", loader::own_program()},
+                                                {"args", arguments}};
 }
 
 }  // namespace
 
 Circumstances circumstances_of(journal::Journal& journal, const ClaimedRun& run,
                                const engine::effect::Start& start,
-                               const journal::AttemptRecord* last, Entered place) {
+                               const journal::AttemptRecord* last,
+                               const journal::AttemptRecord* latest, Entered place) {
     Circumstances found{std::move(place)};
-    if (last == nullptr) {
-        return found;
-    }
     const Backend& backend = *run.assignments.tasks[start.task].choices[start.choice].backend;
     const FailureKind after = start.after.value_or(FailureKind::Error);
     const bool cut_short = is_worth_continuing(after) || after == FailureKind::ConversationLost;
+    const bool same_work =
+        last == latest && (cut_short || (is_rejection(after) && !start.evidence.empty()));
     // In another folder, every path that the conversation knows would be wrong.
-    if ((cut_short || (is_rejection(after) && !start.evidence.empty())) &&
-        last->backend == backend.name && after != FailureKind::ConversationLost &&
-        (last->directory.empty() || last->directory == found.place.directory)) {
-        found.conversation = last->conversation;
+    if (latest != nullptr && (same_work || start.teammate) && latest->backend == backend.name &&
+        after != FailureKind::ConversationLost &&
+        (latest->directory.empty() || latest->directory == found.place.directory)) {
+        found.conversation = latest->conversation;
     }
-    if (found.conversation.empty()) {
-        found.earlier_work =
-            cut_short && backend.info.assistant ? earlier_work(journal, run, start) : "";
+    found.goes_on = same_work && !found.conversation.empty() && start.teammate != start.task;
+    if (last != nullptr && !found.goes_on && start.teammate != start.task) {
+        found.earlier_work = cut_short && after != FailureKind::Approval && backend.info.assistant
+                                 ? earlier_work(journal, run, start)
+                                 : "";
         found.messages = delivered_messages(journal, run, start.task);
     }
     return found;
@@ -111,28 +121,39 @@ Briefing brief(const Places& places, const ClaimedRun& run, const engine::effect
         return text;
     };
     try {
-        briefing.prompt = circumstances.conversation.empty()
+        briefing.prompt = !circumstances.goes_on
                               ? render(task.prompt, task, plan, record, directory, handoff)
-                          : is_rejection(*start.after) ? ""
-                                                       : continuation_prompt();
+                          : is_rejection(*start.after) || start.after == FailureKind::Approval
+                              ? ""
+                              : continuation_prompt();
         briefing.spec.equipment =
             task.equipment ? std::optional(unpack(*task.equipment)) : std::nullopt;
     } catch (const Error& error) {
         briefing.missing = {FailureKind::Dependency, error.what(), "Put it back."};
     }
+    if (task.part == Part::Board && !circumstances.goes_on) {
+        briefing.prompt.insert(0, fmt::format("# Task {}{}{}\n\n", task.name,
+                                              task.title.empty() ? "" : ": ", task.title));
+    }
     if (!circumstances.earlier_work.empty()) {
         briefing.prompt +=
             "\n\n" + fmt::format(handover, fmt::arg("events", circumstances.earlier_work));
     }
-    for (const std::string& more : {start.evidence.empty() ? "" : rework_prompt(start.evidence),
-                                    circumstances.place.remark}) {
+    Row additions{circumstances.notes, start.evidence.empty() ? "" : rework_prompt(start.evidence),
+                  circumstances.place.remark,
+                  task.plans_first && task.part == Part::Board && !circumstances.goes_on
+                      ? plan_first_prompt()
+                      : ""};
+    additions.insert(additions.end(), circumstances.messages.begin(), circumstances.messages.end());
+    for (const std::string& more : additions) {
         briefing.prompt += more.empty() || briefing.prompt.empty() ? more : "\n\n" + more;
     }
-    for (const std::string& message : circumstances.messages) {
-        briefing.prompt += "\n\n" + message_prompt(message);
+    if (briefing.prompt.empty() && circumstances.goes_on) {
+        briefing.prompt = continuation_prompt();
     }
     if (backend->info.assistant) {
         briefing.spec.briefing = render(plan.briefing, task, plan, record, directory, handoff) +
+                                 (task.briefing.empty() ? "" : "\n" + task.briefing + "\n") +
                                  circumstances.place.briefing;
         for (const std::string& check : task.placement.value_or(Placement{}).checks) {
             if (check != plan.check_command && assignment.permissions == Permissions::Edit) {
@@ -141,7 +162,11 @@ Briefing brief(const Places& places, const ClaimedRun& run, const engine::effect
         }
         briefing.spec.writable.assign(run.assignments.backends->writable.begin(),
                                       run.assignments.backends->writable.end());
-        briefing.spec.keep = spare_folder(places, record) / "tasks" / task.name;
+        briefing.spec.keep =
+            spare_folder(places, record) / "tasks" / (task.owner.empty() ? task.name : task.owner);
+        if (plan.team && plan.team->desk && start.teammate) {
+            attach_desk(plan.team->server, briefing.spec);
+        }
     }
     return briefing;
 }

@@ -19,13 +19,17 @@ struct Circumstances {
     Entered place;
     std::string conversation;  // To continue.
     std::string earlier_work;  // For an attempt that starts afresh after another was cut short.
-    Row messages;
+    Row messages;              // Each in its frame.
+    bool goes_on = false;      // The conversation has had this task's prompt.
+    std::string notes;
 };
 
 // `last` is the task's attempt before this one, if it has had one. It must be in the journal.
+// `latest` is its teammate's, or else the same.
 Circumstances circumstances_of(journal::Journal& journal, const ClaimedRun& run,
                                const engine::effect::Start& start,
-                               const journal::AttemptRecord* last, Entered place);
+                               const journal::AttemptRecord* last,
+                               const journal::AttemptRecord* latest, Entered place);
 
 Briefing brief(const Places& places, const ClaimedRun& run, const engine::effect::Start& start,
                const Circumstances& circumstances);

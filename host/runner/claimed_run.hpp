@@ -13,6 +13,7 @@ struct ClaimedRun {
     Plan plan;
     Assignments assignments;
     Prices prices;
+    bool attended = false;  // By a person at the runner's own terminal.
 };
 
 }  // namespace squads::runner

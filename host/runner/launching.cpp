@@ -107,7 +107,9 @@ Process::Command prepare_launch(const ClaimedRun& run, engine::TaskId task, cons
     command.environment.insert(
         {{"SQUADS_RUN_ID", record.id},
          {"SQUADS_EXECUTION_ID", record.id + "/" + planned.name},
-         {"SQUADS_AGENT", planned.name},
+         {"SQUADS_AGENT", planned.owner.empty() ? planned.name : planned.owner},
+         {"SQUADS_TASK_ID", planned.name},
+         {"SQUADS_SOCKET", spec.desk.empty() ? std::nullopt : std::optional(spec.desk)},
          {"SQUADS_CHECK_COMMAND", run.plan.check_command},
          {"SQUADS_TASK",
           wanted.size() <= most_variable_bytes ? std::optional(wanted) : std::nullopt},

@@ -47,6 +47,8 @@ public:
     // Ends them all, and waits for that.
     ~Process();
 
+    pid_t keeper() const { return keeper_; }  // 0 once it has ended.
+
     void write(std::string_view bytes);
     void close_input();  // Once all has been written.
     void terminate();    // SIGTERM to all, then SIGKILL.

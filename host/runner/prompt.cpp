@@ -7,21 +7,43 @@
 namespace squads::runner {
 namespace {
 
+// Past a megabyte in all, the rest go by their paths.
+std::string results_for(const PlanTask& task, const journal::RunRecord& run,
+                        const Handoff& handoff) {
+    std::string text;
+    for (const std::string& name : task.depends_on) {
+        const std::string result = text.size() < max_inline_handoff_bytes
+                                       ? handoff(name)
+                                       : "In the file " + run.artifact(name);
+        text += trim(result).empty() ? ""
+                                     : fmt::format("<result from={}>\n{}\n</result>\n\n",
+                                                   to_text(name), trim(result));
+    }
+    return text;
+}
+
+std::string as_quotation(std::string_view text) {
+    return "> " + replace_all(std::string(trim(text)), "\n", "\n> ");
+}
+
 std::string value_of(Value value, const PlanTask& task, const Plan& plan,
-                     const journal::RunRecord& run, const fs::path& directory) {
+                     const journal::RunRecord& run, const fs::path& directory,
+                     const Handoff& handoff) {
     switch (value) {
         case Value::Task:
             return plan.task;
         case Value::Workspace:
             return directory;
         case Value::Agent:
-            return task.name;
+            return task.owner.empty() ? task.name : task.owner;
         case Value::Role:
-            return task.role.empty() ? task.name : task.role;
+            return !task.role.empty() ? task.role : task.owner.empty() ? task.name : task.owner;
         case Value::OutputPath:
             return run.artifact(task.name);
         case Value::ArtifactDir:
             return run.artifact_folder();
+        case Value::Results:
+            return results_for(task, run, handoff);
     }
     return {};
 }
@@ -34,7 +56,7 @@ std::string render(const Prompt& prompt, const PlanTask& task, const Plan& plan,
     std::string text;
     for (const PromptPart& part : prompt) {
         if (part.value) {
-            text += value_of(*part.value, task, plan, run, directory);
+            text += value_of(*part.value, task, plan, run, directory, handoff);
         } else if (!part.artifact.empty()) {
             text += handoff(part.artifact);
         } else if (!part.path.empty()) {
@@ -85,11 +107,56 @@ std::string rework_prompt(std::string_view evidence) {
     return fmt::format(frame, fmt::arg("evidence", trim(evidence)));
 }
 
-std::string message_prompt(std::string_view text) {
-    constexpr const char* frame =
+// Another's words are quoted, so that no line of them can pass for the user's.
+std::string message_prompt(const Message& message) {
+    constexpr const char* from_user =
 #include "message.md.inc"
         ;
-    return fmt::format(frame, fmt::arg("text", text));
+    constexpr const char* from_other =
+#include "from_other.md.inc"
+        ;
+    return message.from == lead_name ? fmt::format(from_user, fmt::arg("text", message.text))
+                                     : fmt::format(from_other, fmt::arg("sender", message.from),
+                                                   fmt::arg("text", as_quotation(message.text)));
+}
+
+std::string notes_prompt(std::string_view notes) {
+    constexpr const char* frame =
+#include "notes.md.inc"
+        ;
+    return fmt::format(frame, fmt::arg("notes", trim(notes)));
+}
+
+std::string plan_first_prompt() {
+    return
+#include "plan_first.md.inc"
+        ;
+}
+
+std::string verdict_prompt(bool approved, std::string_view plan, std::string_view remark) {
+    constexpr const char* yes =
+#include "approved.md.inc"
+        ;
+    constexpr const char* no =
+#include "declined.md.inc"
+        ;
+    return fmt::format(fmt::runtime(approved ? yes : no), fmt::arg("remark", remark),
+                       fmt::arg("plan", as_quotation(plan)));
+}
+
+std::string stall_prompt(std::string_view cause) {
+    constexpr const char* frame =
+#include "stalled.md.inc"
+        ;
+    return fmt::format(frame, fmt::arg("cause", cause));
+}
+
+std::string same_file_prompt(std::string_view path, std::string_view agent, std::string_view task) {
+    constexpr const char* frame =
+#include "same_file.md.inc"
+        ;
+    return fmt::format(frame, fmt::arg("path", path), fmt::arg("agent", agent),
+                       fmt::arg("task", task));
 }
 
 }  // namespace squads::runner

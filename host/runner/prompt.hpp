@@ -27,6 +27,11 @@ std::string continuation_prompt();
 
 std::string rework_prompt(std::string_view evidence);
 
-std::string message_prompt(std::string_view text);
+std::string message_prompt(const Message& message);
+std::string notes_prompt(std::string_view notes);
+std::string plan_first_prompt();
+std::string verdict_prompt(bool approved, std::string_view plan, std::string_view remark);
+std::string stall_prompt(std::string_view cause);
+std::string same_file_prompt(std::string_view path, std::string_view agent, std::string_view task);
 
 }  // namespace squads::runner

@@ -6,16 +6,32 @@
 
 namespace squads::runner {
 
-Recorder::Recorder(journal::Journal& journal, journal::Snapshot& snapshot, Observer observer)
+Recorder::Recorder(journal::Journal& journal, journal::Snapshot& snapshot, const Plan& plan,
+                   Observer observer)
     : journal_(journal),
       snapshot_(snapshot),
+      plan_(plan),
       observer_(std::move(observer)),
       last_attempts_(snapshot.tasks.size()),
       clock_origin_(steady_ms() - snapshot.run.duration_ms),
       exported_events_(snapshot.run.folder() + "/events.jsonl") {
     for (size_t position = 0; position < snapshot.attempts.size(); ++position) {
-        last_attempts_[snapshot.attempts[position].task] = position;
+        const journal::AttemptRecord& attempt = snapshot.attempts[position];
+        last_attempts_[attempt.task] = position;
+        size_t& latest = last_attempts_by_.emplace(attempt.teammate, position).first->second;
+        latest = snapshot.attempts[latest].started_at <= attempt.started_at ? position : latest;
     }
+}
+
+const journal::AttemptRecord* Recorder::last_attempt_by(const std::string& teammate) const {
+    const auto found = last_attempts_by_.find(teammate);
+    return found == last_attempts_by_.end() ? nullptr : &snapshot_.attempts[found->second];
+}
+
+journal::TaskRecord& Recorder::amend(engine::TaskId task) {
+    last_attempts_.resize(snapshot_.tasks.size());
+    changes_.amendments[task] = to_text(plan_.tasks[task]);
+    return change_task(task);
 }
 
 const journal::AttemptRecord* Recorder::last_attempt(engine::TaskId task) const {
@@ -42,7 +58,7 @@ void Recorder::set_spend(engine::TaskId task, const journal::Spend& spend) {
 }
 
 void Recorder::add_attempt(journal::AttemptRecord attempt) {
-    last_attempts_[attempt.task] = snapshot_.attempts.size();
+    last_attempts_[attempt.task] = last_attempts_by_[attempt.teammate] = snapshot_.attempts.size();
     changes_.attempts.insert(snapshot_.attempts.size());
     snapshot_.attempts.push_back(std::move(attempt));
 }
@@ -65,8 +81,8 @@ void Recorder::add_event(std::string task, std::string_view type, Json data) {
         {++snapshot_.last_sequence, now_ms(), std::move(task), std::string(type), std::move(data)});
 }
 
-void Recorder::settle_message(const engine::effect::Settled& settled) {
-    changes_.messages.push_back(settled);
+void Recorder::settle_message(engine::MessageId message, MessageStatus status, std::string reason) {
+    changes_.messages.push_back({message, status, std::move(reason)});
 }
 
 bool Recorder::is_commit_due() const {

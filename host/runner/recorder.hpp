@@ -17,14 +17,18 @@ using Observer = std::function<void(std::span<const journal::EventRecord>)>;
 
 class Recorder {
 public:
-    Recorder(journal::Journal& journal, journal::Snapshot& snapshot, Observer observer);
+    Recorder(journal::Journal& journal, journal::Snapshot& snapshot, const Plan& plan,
+             Observer observer);
 
     // The task's latest attempt, or null.
     const journal::AttemptRecord* last_attempt(engine::TaskId task) const;
 
+    const journal::AttemptRecord* last_attempt_by(const std::string& teammate) const;
+
     // These mark the row as changed.
     journal::TaskRecord& change_task(engine::TaskId task);
     journal::AttemptRecord& change_attempt(engine::TaskId task);
+    journal::TaskRecord& amend(engine::TaskId task);  // Its part of the plan too.
     void set_spend(engine::TaskId task, const journal::Spend& spend);
     void add_attempt(journal::AttemptRecord attempt);
 
@@ -32,7 +36,7 @@ public:
     void add_receipt(engine::TaskId task, Receipt receipt);
 
     void add_event(std::string task, std::string_view type, Json data);
-    void settle_message(const engine::effect::Settled& settled);
+    void settle_message(engine::MessageId message, MessageStatus status, std::string reason = {});
 
     // Makes the next commit reach the disk.
     void need_durability() { changes_.durable = true; }
@@ -48,9 +52,11 @@ public:
 private:
     journal::Journal& journal_;
     journal::Snapshot& snapshot_;
+    const Plan& plan_;
     Observer observer_;
     journal::Changes changes_;
     std::vector<std::optional<size_t>> last_attempts_;
+    std::map<std::string, size_t> last_attempts_by_;
     std::int64_t clock_origin_;
     LazyFile exported_events_;
 };

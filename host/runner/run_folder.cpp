@@ -42,6 +42,15 @@ void restore_run_folder(const Places& places, const journal::RunRecord& run, con
     }
 }
 
+void write_artifact(const Places& places, const journal::RunRecord& run, const std::string& task,
+                    std::string_view text) {
+    make_folders(run.artifact_folder());
+    Artifact artifact(run.artifact(task), "");
+    artifact.remove();
+    write_file(run.artifact(task), text);
+    artifact.keep_spare(spare_folder(places, run) / "artifacts");
+}
+
 void LazyFile::append(std::string_view bytes) {
     if (bytes.empty()) {
         return;

@@ -14,6 +14,10 @@ void prepare_run_folder(const journal::RunRecord& run, const Plan& plan);
 fs::path spare_folder(const Places& places, const journal::RunRecord& run);
 void restore_run_folder(const Places& places, const journal::RunRecord& run, const Plan& plan);
 
+// For a task that has no attempt to write it.
+void write_artifact(const Places& places, const journal::RunRecord& run, const std::string& task,
+                    std::string_view text);
+
 // Where an attempt, such as "coder.2", puts the artifact that the one before it wrote.
 inline std::string earlier_draft(const journal::RunRecord& run, const std::string& attempt) {
     return run.folder() + "/logs/" + attempt + ".earlier.md";

@@ -27,27 +27,20 @@ struct RunOperations::StartRequest {
     SQUADS_FIELDS(plan, settings, detach)
 };
 
-struct RunOperations::ResumeRequest {
-    std::string id;
-    RunSettings settings;  // Only those that change.
-    bool detach = false;
-    SQUADS_FIELDS(id, settings, detach)
-};
-
-struct RunOperations::PostRequest {
-    std::string id;
-    std::string task;
-    std::string text;
-    SQUADS_FIELDS(id, task, text)
-};
-
 struct RunOperations::ListRequest {
     std::string prefix;
     size_t limit = 0;
-    SQUADS_FIELDS(prefix, limit)
+    bool teams = false;
+    bool all = false;
+    SQUADS_FIELDS(prefix, limit, teams, all)
 };
 
 namespace {
+
+struct RunName {
+    std::string id;
+    SQUADS_FIELDS(id)
+};
 
 // It sorts by time in a folder listing; its random end keeps apart runs of the same second.
 std::string new_run_id(std::int64_t now) {
@@ -74,7 +67,7 @@ void check_task(const loader::Session& session, const Plan& plan) {
     const auto can_see_task = [&](const PlanTask& task) {
         return uses_task(task) || !task.command.empty();
     };
-    if (!plan.task.empty() && std::ranges::none_of(plan.tasks, can_see_task)) {
+    if (!plan.task.empty() && !plan.team && std::ranges::none_of(plan.tasks, can_see_task)) {
         session.warn(fmt::format(
             "no prompt of '{}' has {{{{task}}}}, so no agent will see the task", plan.target));
     }
@@ -82,6 +75,7 @@ void check_task(const loader::Session& session, const Plan& plan) {
 
 void change_settings(RunSettings& settings, const RunSettings& changes) {
     settings.deadline.reset();
+    settings.stops_to_ask = false;
     Json merged = settings;
     merged.update(Json(changes));
     settings = merged.get<RunSettings>();
@@ -98,8 +92,23 @@ void lift_reached_caps(journal::Snapshot& snapshot, const Plan& plan) {
     }
 }
 
-bool is_paid(const engine::RunRules& rules) {
-    return std::ranges::any_of(rules.tasks, &engine::TaskRules::paid);
+// For a preview: a teammate that could take a task on the board, or else the task itself.
+size_t doer_of(const Plan& plan, size_t position) {
+    const PlanTask& task = plan.tasks[position];
+    for (size_t other = 0; task.part == Part::Board && other < plan.tasks.size(); ++other) {
+        const PlanTask& teammate = plan.tasks[other];
+        if (teammate.part == Part::Teammate &&
+            (task.owner.empty() ? task.specialty.empty() || task.specialty == teammate.specialty
+                                : task.owner == teammate.name)) {
+            return other;
+        }
+    }
+    return position;
+}
+
+// A team may be joined by anyone.
+bool is_paid(const Plan& plan, const engine::RunRules& rules) {
+    return plan.team || std::ranges::any_of(rules.tasks, &engine::TaskRules::paid);
 }
 
 // Refuses a run in which every task that could start is at a cap.
@@ -107,10 +116,11 @@ void require_headroom(journal::Journal& journal, const ClaimedRun& run) {
     engine::Engine engine(run.assignments.rules, saved_states(run.snapshot));
     engine.step(read_balances(journal, run.snapshot.run));
     const engine::Effects effects = engine.step(engine::event::Begin{});
-    const auto* end = std::get_if<engine::effect::End>(&effects.back());
+    const auto* end = effects.empty() ? nullptr : std::get_if<engine::effect::End>(&effects.back());
     if (end == nullptr || end->status == RunStatus::Completed) {
         return;
     }
+    bool at_cap = false;
     for (const engine::Effect& effect : effects) {
         const auto* changed = std::get_if<engine::effect::Changed>(&effect);
         const bool given_up = changed != nullptr && changed->state.failure &&
@@ -120,6 +130,10 @@ void require_headroom(journal::Journal& journal, const ClaimedRun& run) {
             throw invalid("budget", "nothing can start: " + changed->state.failure->message,
                           changed->state.failure->hint);
         }
+        at_cap |= given_up && is_cap(changed->state.failure->kind);
+    }
+    if (!at_cap) {
+        return;
     }
     throw invalid("budget",
                   fmt::format("the run has spent {}, and is still at its cap",
@@ -141,9 +155,8 @@ RunOperations::RunOperations(loader::Session& session) : session_(session) {
                                 [this](StartRequest request) { return start(std::move(request)); });
     session.offer<ResumeRequest>("engine.resume",
                                  [this](const ResumeRequest& request) { return resume(request); });
-    session.offer<PostRequest>("engine.steer",
-                               [this](const PostRequest& request) { return steer(request); });
-    session.offer<PostRequest>("engine.cancel", [this](const PostRequest& request) {
+    offer_live_operations();
+    session.offer<RunName>("engine.cancel", [this](const RunName& request) {
         cancel(request.id);
         return Nothing{};
     });
@@ -158,11 +171,11 @@ RunOperations::RunOperations(loader::Session& session) : session_(session) {
                                                start_of(request.period, now_ms()))
                              : 0;
     });
-    session.offer<PostRequest>("journal.has", [this](const PostRequest& request) {
+    session.offer<RunName>("journal.has", [this](const RunName& request) {
         const auto run = has_journal() ? journal().find(request.id) : std::nullopt;
         return run && run->project == session_.places().project;
     });
-    session.offer<PostRequest>("journal.run", [this](const PostRequest& request) {
+    session.offer<RunName>("journal.run", [this](const RunName& request) {
         return journal::report_of(journal().snapshot(find(request.id).number));
     });
 }
@@ -206,8 +219,12 @@ PlanPreview RunOperations::preview(StartRequest request, Purpose purpose) const 
     Micros worst = 0;
     for (size_t position = 0; position < plan.tasks.size(); ++position) {
         const PlanTask& task = plan.tasks[position];
-        const Assignment& assignment = assignments[position];
-        const engine::TaskRules& limits = rules.tasks[position];
+        const size_t doer = doer_of(plan, position);
+        const Assignment& assignment = assignments[doer];
+        const engine::TaskRules& limits = rules.tasks[doer];
+        if (assignment.choices.empty()) {
+            continue;
+        }
         const std::optional<Micros> cap = limits.paid ? limits.cap : 0;
         worst = std::min(worst + cap.value_or(budget), budget);
         preview.tasks.push_back({task.name, task.depends_on, assignment.choices[0].backend->name,
@@ -216,7 +233,8 @@ PlanPreview RunOperations::preview(StartRequest request, Purpose purpose) const 
                                  static_cast<double>(assignment.timeout_ms) / 1000, limits.retries,
                                  render(task.prompt, task, plan, run, plan.workspace, placeholder),
                                  task.command, task.allowed_tools});
-        const Placement placement = task.placement.value_or(Placement{shared_workspace});
+        const Placement placement =
+            plan.tasks[doer].placement.value_or(Placement{shared_workspace});
         preview.tasks.back().workspace = placement.kind;
         preview.tasks.back().checks = placement.checks;
         for (const Choice& choice : std::span(assignment.choices).subspan(1)) {
@@ -227,7 +245,7 @@ PlanPreview RunOperations::preview(StartRequest request, Purpose purpose) const 
     preview.briefing = plan.tasks.empty() ? ""
                                           : render(plan.briefing, plan.tasks[0], plan, run,
                                                    plan.workspace, placeholder);
-    if (is_paid(rules)) {
+    if (is_paid(plan, rules)) {
         preview.shared_caps = gather_shared_caps(session_, plan, rules);
         for (const SharedCap& cap : preview.shared_caps) {
             if (std::ranges::all_of(plan.tasks,
@@ -244,24 +262,18 @@ ClaimedRun RunOperations::prepare(journal::Snapshot snapshot, Plan plan) const {
     finished.reserve(plan.tasks.size());
     snapshot.tasks.resize(plan.tasks.size());
     for (const journal::TaskRecord& task : snapshot.tasks) {
-        finished.push_back(task.status == TaskStatus::Completed);
+        finished.push_back(task.status == TaskStatus::Completed ||
+                           (task.part == Part::Teammate && task.status == TaskStatus::Failed));
     }
     Assignments assignments = assign(session_, plan, snapshot.run.settings, Purpose::Run, finished);
     for (size_t task = 0; task < plan.tasks.size(); ++task) {
         if (!finished[task]) {
-            const PlanTask& planned = plan.tasks[task];
-            snapshot.tasks[task].name = planned.name;
-            snapshot.tasks[task].account = planned.account;
-            snapshot.tasks[task].agent =
-                planned.account.empty() ? planned.name
-                                        : planned.account.substr(planned.account.find('/') + 1);
-            snapshot.tasks[task].backend = assignments.tasks[task].choices[0].backend->name;
-            snapshot.tasks[task].model = assignments.tasks[task].choices[0].model;
+            enrol(snapshot.tasks[task], plan.tasks[task], assignments.tasks[task]);
         }
     }
     snapshot.run.status = RunStatus::Running;
     snapshot.run.budget = assignments.rules.budget;
-    const bool paid = is_paid(assignments.rules);
+    const bool paid = is_paid(plan, assignments.rules);
     snapshot.run.settings.shared_caps =
         paid ? gather_shared_caps(session_, plan, assignments.rules) : std::vector<SharedCap>();
     add_pools(assignments.rules, plan, snapshot.run);
@@ -282,10 +294,11 @@ Follow RunOperations::start(StartRequest request) {
                                 .headline = clip(plan.task, 1000),
                                 .started_at = now,
                                 .settings = request.settings,
-                                .workspace = plan.workspace}};
+                                .workspace = plan.workspace,
+                                .team = plan.team.has_value()}};
     ClaimedRun run = prepare(std::move(snapshot), std::move(plan));
     arrange(session_, run.plan, run.assignments);
-    if (is_paid(run.assignments.rules)) {
+    if (is_paid(run.plan, run.assignments.rules)) {
         require_headroom(journal(), run);
     }
     try {
@@ -300,7 +313,7 @@ Follow RunOperations::start(StartRequest request) {
 }
 
 Follow RunOperations::resume(const ResumeRequest& request) {
-    const journal::RunRecord found = find(request.id);
+    const journal::RunRecord found = find_as_user(request.id);
     if (found.status == RunStatus::Completed) {
         return {found.id, FollowMode::Summary};
     }
@@ -327,10 +340,9 @@ Follow RunOperations::resume(const ResumeRequest& request) {
     prepare_run_folder(run.snapshot.run, run.plan);
 
     journal::Changes changes;
-    for (const journal::MessageRecord& message :
-         journal().messages(found.number, engine::MessageStatus::Queued)) {
-        if (message.kind == journal::MessageKind::Cancel) {
-            changes.messages.push_back({message.id, engine::MessageStatus::Undeliverable});
+    for (const Message& message : journal().queued_messages(found.number)) {
+        if (message.kind == MessageKind::Cancel) {
+            changes.messages.push_back({message.id, MessageStatus::Undeliverable});
         }
     }
     journal().commit(run.snapshot, changes);
@@ -372,44 +384,25 @@ void RunOperations::cancel(const std::string& id) {
     const journal::RunNumber number = find(id).number;
     std::optional<journal::Claim> claim = journal().claims().take(number);
     if (!claim) {
-        journal().post(number, {.kind = journal::MessageKind::Cancel});
+        journal().post(number, {.kind = MessageKind::Cancel});
         return;
     }
     journal::Snapshot snapshot = journal().snapshot(number);
     if (snapshot.run.status == RunStatus::Running ||
-        snapshot.run.status == RunStatus::Interrupted) {
+        snapshot.run.status == RunStatus::Interrupted ||
+        (snapshot.run.team && snapshot.run.status == RunStatus::Failed)) {
         end_strays(snapshot.run.mark());
-        Recorder(journal(), snapshot, [](auto) {}).close(RunStatus::Cancelled);
+        Recorder(journal(), snapshot, Plan(), [](auto) {}).close(RunStatus::Cancelled);
     }
     journal().claims().release(number, std::move(*claim));
-}
-
-engine::MessageId RunOperations::steer(const PostRequest& request) {
-    const journal::RunNumber number = find(request.id).number;
-    const Plan plan = journal().plan(number);
-    Row agents;
-    for (const PlanTask& task : plan.tasks) {
-        if (task.command.empty() && !task.race) {
-            agents.push_back(task.name);
-        }
-    }
-    if (std::ranges::find(agents, request.task) == agents.end()) {
-        throw invalid("unknown_task", fmt::format("the run has no agent '{}'", request.task),
-                      suggest(request.task, agents));
-    }
-    const std::vector<journal::TaskRecord> tasks = journal().snapshot(number).tasks;
-    if (std::ranges::find(tasks, request.task, &journal::TaskRecord::name)->status ==
-        TaskStatus::Completed) {
-        throw invalid("finished", fmt::format("'{}' has already finished", request.task));
-    }
-    return journal().post(number, {.task = request.task, .text = request.text});
 }
 
 std::vector<RunReport> RunOperations::list(const ListRequest& request) {
     std::vector<RunReport> reports;
     if (has_journal()) {
         for (const journal::RunRecord& run :
-             journal().list(session_.places().project, request.prefix, request.limit)) {
+             journal().list(request.all ? "" : session_.places().project, request.prefix,
+                            request.limit, request.teams)) {
             reports.push_back(journal::report_of(run, journal().spend(run.number)));
         }
     }

@@ -26,16 +26,26 @@ public:
 
 private:
     struct StartRequest;
-    struct ResumeRequest;
-    struct PostRequest;
+    struct ResumeRequest {
+        std::string id;
+        RunSettings settings;  // Only those that change.
+        bool detach = false;
+        SQUADS_FIELDS(id, settings, detach)
+    };
     struct ListRequest;
 
     PlanPreview preview(StartRequest request, Purpose purpose) const;
     Follow start(StartRequest request);
     Follow resume(const ResumeRequest& request);
     void cancel(const std::string& id);
-    engine::MessageId steer(const PostRequest& request);
     std::vector<RunReport> list(const ListRequest& request);
+
+    void offer_live_operations();
+    journal::RunRecord find_as_user(const std::string& id);
+    void revive(const std::string& id);
+    Message post(const PostRequest& request);
+    Row order(const OrderRequest& request);
+    std::optional<Message> await_answer(journal::RunNumber run, engine::MessageId id);
 
     bool has_journal() const { return journal::Journal::exists(session_.places().state); }
     void place(Plan& plan) const;

@@ -35,13 +35,21 @@ bool covers(const SharedCap& cap, const PlanTask& task) {
     return cap.account.empty() || (task.account + "/").starts_with(cap.account + "/");
 }
 
-void add_pools(engine::RunRules& rules, const Plan& plan, const journal::RunRecord& run) {
-    for (const SharedCap& cap : run.settings.shared_caps) {
-        for (size_t task = 0; task < plan.tasks.size(); ++task) {
-            if (covers(cap, plan.tasks[task])) {
-                rules.tasks[task].pools.push_back(rules.pools.size());
-            }
+std::vector<size_t> pools_of(const PlanTask& task, const journal::RunRecord& run) {
+    std::vector<size_t> pools;
+    for (size_t pool = 0; pool < run.settings.shared_caps.size(); ++pool) {
+        if (covers(run.settings.shared_caps[pool], task)) {
+            pools.push_back(pool);
         }
+    }
+    return pools;
+}
+
+void add_pools(engine::RunRules& rules, const Plan& plan, const journal::RunRecord& run) {
+    for (size_t task = 0; task < plan.tasks.size(); ++task) {
+        rules.tasks[task].pools = pools_of(plan.tasks[task], run);
+    }
+    for (const SharedCap& cap : run.settings.shared_caps) {
         rules.pools.push_back({FailureKind::SharedCap,
                                fmt::format("stopped at the {} budget of {} for {}",
                                            name_of(cap.period), format_usd(to_usd(cap.micros)),

@@ -18,4 +18,6 @@ void add_pools(engine::RunRules& rules, const Plan& plan, const journal::RunReco
 // What is left of each, as of the journal's last commit.
 engine::event::Balances read_balances(journal::Journal& journal, const journal::RunRecord& run);
 
+std::vector<size_t> pools_of(const PlanTask& task, const journal::RunRecord& run);
+
 }  // namespace squads::runner

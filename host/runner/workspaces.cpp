@@ -48,7 +48,45 @@ WorkTask describe(const PlanTask& task, const Assignment& assignment) {
             .scripted = !task.command.empty(),
             .full = assignment.permissions == Permissions::Full,
             .allowed_tools = task.allowed_tools,
-            .rivals = task.rivals};
+            .rivals = task.rivals,
+            .teammate = task.owner,
+            .title = task.title};
+}
+
+// A task on the board goes wherever its teammate is. Returns the plugin's settings.
+Json place(const loader::Session& session, Plan& plan, const Assignments& assignments,
+           const std::vector<size_t>& tasks) {
+    const std::string& kind = plan.arranged_by;
+    ArrangeRequest request{plan.project,
+                           plan.workspace,
+                           plan.defaults.workspace,
+                           plan.check_command,
+                           plan.fix_check,
+                           assignments.rules.parallel,
+                           {},
+                           plan.team.has_value()};
+    for (const size_t task : tasks) {
+        const std::string& other = plan.tasks[task].workspace;
+        if (!other.empty() && other != shared_workspace &&
+            plugin_offering(session, other) != plugin_offering(session, kind)) {
+            throw invalid("unknown_workspace",
+                          fmt::format("one run cannot use both '{}' and '{}'", kind, other));
+        }
+        if (plan.tasks[task].part != Part::Board) {
+            request.tasks.push_back(describe(plan.tasks[task], assignments.tasks[task]));
+        }
+    }
+    const std::string text = to_text(request);
+    auto arranged = from_text<Arrangement>(abi::receive([&](const squads_sink* out) {
+        return table_of(session, kind).arrange(&session, abi::bytes(text), out);
+    }));
+    for (const size_t task : tasks) {
+        if (auto entry = arranged.placements.extract(plan.tasks[task].name);
+            entry && !plan.tasks[task].race) {
+            plan.tasks[task].placement = std::move(entry.mapped());
+        }
+    }
+    return std::move(arranged.settings);
 }
 
 Failure failure_now() {
@@ -64,7 +102,7 @@ bool can_edit(const PlanTask& task, const Assignment& assignment) {
 
 void arrange(const loader::Session& session, Plan& plan, const Assignments& assignments) {
     std::set<std::string> kinds{plan.defaults.workspace};
-    bool matters = false;
+    bool matters = plan.team.has_value();
     for (size_t task = 0; task < plan.tasks.size(); ++task) {
         kinds.insert(plan.tasks[task].workspace);
         matters |=
@@ -75,30 +113,21 @@ void arrange(const loader::Session& session, Plan& plan, const Assignments& assi
     if (kinds.empty() && !matters) {
         return;
     }
-    const std::string kind = kinds.empty() ? shared_workspace : *kinds.begin();
-    for (const std::string& other : kinds) {
-        if (plugin_offering(session, other) != plugin_offering(session, kind)) {
-            throw invalid("unknown_workspace",
-                          fmt::format("one run cannot use both '{}' and '{}'", kind, other));
-        }
+    plan.arranged_by = kinds.empty() ? shared_workspace : *kinds.begin();
+    plan.arrangement = place(session, plan, assignments, TaskGraph(plan.tasks).order());
+    if (!plan.team && std::ranges::none_of(plan.tasks, [](const PlanTask& task) {
+            return task.placement.has_value();
+        })) {
+        plan.arranged_by.clear();
     }
-    ArrangeRequest request{plan.project,       plan.workspace, plan.defaults.workspace,
-                           plan.check_command, plan.fix_check, assignments.rules.parallel};
-    const TaskGraph graph(plan.tasks);
-    for (const size_t task : graph.order()) {
-        request.tasks.push_back(describe(plan.tasks[task], assignments.tasks[task]));
+}
+
+void arrange_more(const loader::Session& session, Plan& plan, const Assignments& assignments,
+                  const std::vector<size_t>& tasks) {
+    if (std::ranges::any_of(tasks,
+                            [&](size_t task) { return plan.tasks[task].part != Part::Board; })) {
+        place(session, plan, assignments, tasks);
     }
-    const std::string text = to_text(request);
-    auto arranged = from_text<Arrangement>(abi::receive([&](const squads_sink* out) {
-        return table_of(session, kind).arrange(&session, abi::bytes(text), out);
-    }));
-    for (PlanTask& task : plan.tasks) {
-        if (auto entry = arranged.placements.extract(task.name); entry && !task.race) {
-            task.placement = std::move(entry.mapped());
-            plan.arranged_by = kind;
-        }
-    }
-    plan.arrangement = std::move(arranged.settings);
 }
 
 Workspaces::Workspaces(Loop& loop, const loader::Session& session, const ClaimedRun& run,
@@ -128,7 +157,9 @@ Workspaces::~Workspaces() {
 }
 
 bool Workspaces::oversees(engine::TaskId task) const {
-    return run_.plan.tasks[task].placement || !run_.plan.tasks[task].judges.empty();
+    const PlanTask& planned = run_.plan.tasks[task];
+    return planned.placement || !planned.judges.empty() ||
+           (planned.part == Part::Board && run_.assignments.rules.hooked);
 }
 
 void Workspaces::enter(const engine::effect::Start& start, bool answered,
@@ -192,27 +223,68 @@ void Workspaces::finish(engine::TaskId task, bool failed,
         judge.request.update({{"artifact", run_.snapshot.run.artifact(stay.turn.task.name)},
                               {"directory", stay.directory}});
     }
+    if (!failed && run_.assignments.rules.hooked && run_.plan.tasks[task].part == Part::Board) {
+        judges.push_back(
+            hook_call("task_completed", stay.turn.task.teammate, task, stay.directory));
+    }
+    consult(task, std::move(judges), std::move(done));
+}
+
+Call Workspaces::hook_call(const char* event, const std::string& teammate,
+                           std::optional<engine::TaskId> task, const fs::path& directory) const {
+    const journal::RunRecord& record = run_.snapshot.run;
+    Call call = run_.plan.team.value().hook.value();
+    call.request = HookRequest{event,
+                               record.id,
+                               record.folder(),
+                               teammate,
+                               task ? std::optional(run_.plan.tasks[*task]) : std::nullopt,
+                               directory,
+                               call.request.value("settings", Json())};
+    return call;
+}
+
+void Workspaces::call_hook(const engine::effect::Hook& hook, const fs::path& directory,
+                           std::function<void(Judgement, bool settled)> done) {
+    const PlanTask& teammate = run_.plan.tasks[hook.teammate];
+    stays_[hook.teammate].turn = {describe(teammate, run_.assignments.tasks[hook.teammate]),
+                                  {},
+                                  static_cast<int>(run_.snapshot.last_sequence)};
+    consult(
+        hook.teammate,
+        {hook_call(hook.failed ? "task_failed" : "idle", teammate.name, hook.failed, directory)},
+        std::move(done));
+}
+
+// The judges, and last the workspace, until one of them has a failure.
+void Workspaces::consult(engine::TaskId task, std::vector<Call> judges,
+                         std::function<void(Judgement, bool settled)> done) {
     begin(task, [=, this, done = std::move(done)](const loader::Session& session, Turn turn) {
         Judgement judgement;
         bool settled = true;
-        const auto attempt = [&](const auto& step) {
+        const auto hear = [&](const auto& ask) {
             try {
-                step();
+                Judgement next = ask();
+                if (!next.failure) {
+                    next.orders.insert(next.orders.begin(), judgement.orders.begin(),
+                                       judgement.orders.end());
+                }
+                judgement = std::move(next);
             } catch (...) {
                 judgement = {failure_now()};
                 settled = false;
             }
         };
         for (auto judge = judges.begin(); judge != judges.end() && !judgement.failure; ++judge) {
-            attempt([&] {
-                judgement = session.call(judge->operation, judge->request).data.get<Judgement>();
+            hear([&] {
+                return session.call(judge->operation, judge->request).data.get<Judgement>();
             });
         }
         turn.failed |= judgement.failure.has_value();
         if (!turn.placement.kind.empty()) {
-            attempt([&] {
+            hear([&] {
                 const std::string answer = call(table_->finish, session, turn);
-                judgement = turn.failed ? judgement : from_text<Judgement>(answer);
+                return turn.failed ? std::exchange(judgement, {}) : from_text<Judgement>(answer);
             });
         }
         return [=, this] {
@@ -236,7 +308,8 @@ void Workspaces::begin(engine::TaskId task, Work work) {
         [this, task, turn = stay.turn, work = std::move(work)](const Descriptor& stop) {
             const auto tell = [&](std::string_view text, bool warning) {
                 loop_.soon([this, task, warning, notice = Notice{std::string(text)}] {
-                    if (warning) {
+                    // A team's runner has no terminal to warn at.
+                    if (warning && !run_.plan.team) {
                         session_.warn(notice.text);
                     } else {
                         on_notice_(task, notice);

@@ -13,6 +13,10 @@ namespace squads::runner {
 // Has a workspace plugin place the plan's tasks, and writes its answer into the plan.
 void arrange(const loader::Session& session, Plan& plan, const Assignments& assignments);
 
+// For tasks that have been added to a team.
+void arrange_more(const loader::Session& session, Plan& plan, const Assignments& assignments,
+                  const std::vector<size_t>& tasks);
+
 // Whether a task can change files at all.
 bool can_edit(const PlanTask& task, const Assignment& assignment);
 
@@ -37,6 +41,9 @@ public:
     void finish(engine::TaskId task, bool failed,
                 std::function<void(Judgement, bool settled)> done);
 
+    void call_hook(const engine::effect::Hook& hook, const fs::path& directory,
+                   std::function<void(Judgement, bool settled)> done);
+
     void stop(engine::TaskId task) const;
 
 private:
@@ -49,6 +56,10 @@ private:
 
     using Work = std::function<Loop::Callback(const loader::Session&, const Turn&)>;
 
+    Call hook_call(const char* event, const std::string& teammate,
+                   std::optional<engine::TaskId> task, const fs::path& directory) const;
+    void consult(engine::TaskId task, std::vector<Call> judges,
+                 std::function<void(Judgement, bool settled)> done);
     void begin(engine::TaskId task, Work work);
     void snapshot_after(engine::TaskId task, std::int64_t milliseconds);
     std::string call(squads_workspace_call function, const loader::Session& session,

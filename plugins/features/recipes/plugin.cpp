@@ -23,6 +23,7 @@ void declare(Plugin& plugin) {
     plugin.operation({.name = "recipes.find", .topic = catalog::find_topic}, find_recipe);
     plugin.operation({.name = "recipes.plan"}, plan_recipe);
     plugin.operation({.name = "recipes.judge"}, judge_review);
+    plugin.operation({.name = "recipes.review"}, equip_reviewer);
     plugin.operation({.name = "recipes.show"}, show_recipe);
     plugin.operation({.name = "recipes.validate"}, validate_recipe);
     plugin.operation({.name = "recipes.new",

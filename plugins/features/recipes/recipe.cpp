@@ -18,7 +18,7 @@ constexpr std::string_view recipe_keys[] = {"name",     "description", "headline
 constexpr std::string_view step_keys[] = {
     "name",         "description", "prompt",       "run",     "dependsOn", "model",
     "maxBudgetUsd", "timeoutSec",  "allowedTools", "backend", "provider",  "permissions",
-    "retries",      "workspace",   "check",        "rework",  "reviews"};
+    "retries",      "workspace",   "check",        "rework",  "reviews",   "approval"};
 
 std::string optional_text(const Field& field) {
     return field ? field.text() : "";
@@ -69,6 +69,11 @@ Step read_step(const Field& item, size_t position) {
     }
     if (const Field rework = field["rework"]) {
         task.rework = rework.whole_number(0, 100);
+    }
+    if (const Field approval = field["approval"]; approval && approval.yes_or_no()) {
+        const std::string what = field["run"] ? "It runs: " + field["run"].text() : task.role;
+        task.approval =
+            fmt::format("Start the step '{}'?{}{}", task.name, what.empty() ? "" : "\n", what);
     }
     task.workspace = fold_case(trim(optional_text(field["workspace"])));
     task.check = field["check"] ? read_check(field["check"]) : "";

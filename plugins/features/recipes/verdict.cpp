@@ -80,6 +80,11 @@ Judgement read_verdict(const VerdictRequest& request, std::string_view answer) {
             steps};
 }
 
+Reply equip_reviewer(const Host&, const VerdictRequest& request) {
+    return {.data = {{"judge", Call{"recipes.judge", request}},
+                     {"prompt", ask_for_verdict(request.reviews)}}};
+}
+
 Reply judge_review(const Host&, const VerdictRequest& request) {
     return {.data = read_verdict(request, read_file(request.artifact))};
 }

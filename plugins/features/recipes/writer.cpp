@@ -54,6 +54,7 @@ Entries entries_of(const Step& step) {
     entries.add("check", task.check);
     entries.add("reviews", step.reviews);
     entries.add("rework", task.rework);
+    entries.add("approval", task.approval.empty() ? std::nullopt : std::optional(true));
     entries.add("run", task.command);
     entries.add("prompt", step.prompt);
     return entries;

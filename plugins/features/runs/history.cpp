@@ -1,5 +1,7 @@
 #include "history.hpp"
 
+#include <squads/orders.hpp>
+
 #include <fmt/format.h>
 
 #include <set>
@@ -206,13 +208,10 @@ Reply cancel(const Host& host, const RunReference& request) {
 }
 
 Reply steer(const Host& host, const RunReference& request) {
-    if (trim(request.message).empty()) {
-        throw invalid("usage", "the message is empty");
-    }
     const std::string id = find_journalled_run(host, request.run);
     const Json message =
-        host.call("engine.steer", {{"id", id}, {"task", request.task}, {"text", request.message}})
-            .data;
+        host.call("engine.post", PostRequest{.id = id, .to = request.task, .text = request.message})
+            .data["id"];
     return {
         .data = {{"id", id}, {"task", request.task}, {"message", message}, {"status", "queued"}},
         .view = {view::text(fmt::format("Queued for {}.", request.task)),

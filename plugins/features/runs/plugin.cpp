@@ -1,5 +1,6 @@
 #include <squads/plugin.hpp>
 
+#include "approvals.hpp"
 #include "history.hpp"
 #include "starting.hpp"
 
@@ -150,6 +151,32 @@ void declare_history(Plugin& plugin) {
                       "squads cancel last",
                       {run_argument(true)}},
                      cancel);
+    const Argument asker{.name = "task",
+                         .help = "The task or teammate, if more than one is waiting"};
+    plugin.operation(
+        {"runs.approve",
+         "",
+         "approve",
+         group,
+         "Say yes to a step, a plan or a tool that a run asks about",
+         "squads approve last deploy",
+         {run_argument(),
+          asker,
+          {.name = "text", .type = Words, .value_name = "REMARK", .help = "For its agent"}}},
+        approve);
+    plugin.operation({"runs.deny",
+                      "",
+                      "deny",
+                      group,
+                      "Say no to it",
+                      R"(squads deny last plan "leave the schema alone")",
+                      {run_argument(),
+                       asker,
+                       {.name = "text",
+                        .type = Words,
+                        .value_name = "FEEDBACK",
+                        .help = "With this, a plan is made again"}}},
+                     deny);
     plugin.operation({"runs.ids"}, run_ids);
     plugin.operation({"runs.find"}, find_report);
 }

@@ -61,6 +61,20 @@ std::string task_type(const Agent& agent) {
     return "execution";
 }
 
+// Files name models that have been retired, such as claude-sonnet-4, so those become their tier.
+std::string current_model(const Host& host, const std::string& model) {
+    const std::string folded = fold_case(model);
+    for (const char* tier : {"haiku", "sonnet", "opus"}) {
+        if (folded.find(tier) != std::string::npos &&
+            (folded == tier || folded.starts_with("anthropic/") ||
+             (folded.starts_with("claude") &&
+              !host.get<bool>("prices.known", {{"model", model}})))) {
+            return tier;
+        }
+    }
+    return model;
+}
+
 class Planner {
 public:
     Planner(const Host& host, const catalog::PlanRequest& request, bool with_memory)
@@ -191,8 +205,6 @@ private:
         add(leading, false, tagged("team", roster)).equipment->subagents = std::move(subagents);
     }
 
-    // Files name models that have been retired, such as claude-sonnet-4, so those become their
-    // tier.
     std::string model_for(const Agent& agent) const {
         const std::string type = task_type(agent);
         std::string model = agent.model;
@@ -207,16 +219,7 @@ private:
                 break;
             }
         }
-        const std::string folded = fold_case(model);
-        for (const char* tier : {"haiku", "sonnet", "opus"}) {
-            if (folded.find(tier) != std::string::npos &&
-                (folded == tier || folded.starts_with("anthropic/") ||
-                 (folded.starts_with("claude") &&
-                  !host_.get<bool>("prices.known", {{"model", model}})))) {
-                return tier;
-            }
-        }
-        return model;
+        return current_model(host_, model);
     }
 
     std::string about_squad() const {
@@ -359,6 +362,27 @@ Row pipeline_of(const Project& project, const Squad& squad) {
 
 Plan plan_for(const Host& host, const catalog::PlanRequest& request, bool with_memory) {
     return Planner(host, request, with_memory).plan();
+}
+
+Reply specialists(const Host& host, const Nothing&) {
+    std::vector<PlanTask> tasks;
+    const Project project(host);
+    for (const AgentFile& file : project.library()) {
+        try {
+            if (const Agent agent = Project::load({}, file); !agent.disabled) {
+                tasks.push_back({.name = agent.name,
+                                 .role = agent.description,
+                                 .backends = agent.backends,
+                                 .model = current_model(host, agent.model),
+                                 .permissions = agent.permissions,
+                                 .allowed_tools = agent.tools,
+                                 .briefing = agent.instructions});
+            }
+        } catch (const Error& error) {
+            host.warn(error.what());
+        }
+    }
+    return {.data = tasks};
 }
 
 Reply plan_squad(const Host& host, const catalog::PlanRequest& request) {

@@ -20,6 +20,9 @@ Row pipeline_of(const Project& project, const Squad& squad);
 
 Plan plan_for(const Host& host, const catalog::PlanRequest& request, bool with_memory);
 
+// The library's agents, as a team's teammates would be made of them.
+Reply specialists(const Host& host, const Nothing&);
+
 Reply plan_squad(const Host& host, const catalog::PlanRequest& request);
 Reply squad_caps(const Host& host, const CapsRequest& request);
 

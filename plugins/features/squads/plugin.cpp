@@ -114,6 +114,7 @@ void declare_squads(Plugin& plugin) {
     plugin.operation({"squads.to_trust", trust_topic}, servers_to_trust);
     plugin.operation({"squads.set"}, set_squad_key);
     plugin.operation({"squads.plan"}, plan_squad);
+    plugin.operation({"squads.specialists"}, specialists);
     plugin.operation({"squads.show"}, show_target);
     plugin.operation({"squads.validate"}, validate_target);
     plugin.operation({"squads.all"}, all_squads);

@@ -77,7 +77,8 @@ bool chooses_worktrees(const Host& host, const ArrangeRequest& request, const Co
     if (at_once && !in_repository) {
         host.warn("agents will edit the same files at once, as this is no git repository");
     }
-    return in_repository && (asked || at_once || kind == worktree_kind);
+    return in_repository &&
+           (asked || at_once || kind == worktree_kind || (kind.empty() && request.open));
 }
 
 }  // namespace
@@ -108,6 +109,8 @@ Arrangement arrange(const Host& host, const ArrangeRequest& request) {
             "this project has no check command, so the work will be unchecked; name one with "
             "`squads config set check`");
     }
+    settings.guarded |=
+        request.open && worktrees && !request.fix_check && !request.check_command.empty();
     if (!settings.guarded) {
         for (const WorkTask& task : request.tasks) {
             const Placement& placement = arrangement.placements[task.name];
@@ -126,6 +129,8 @@ Arrangement arrange(const Host& host, const ArrangeRequest& request) {
                 "a run's branch is named squads/ID, which git refuses beside your branch 'squads'",
                 "Rename yours with `git branch -m squads NAME`, or give --no-worktree.");
         }
+    }
+    if (worktrees || (request.open && settings.layout)) {
         settings.setup = trusted_setup_command(config, places);
     }
     settings.copy = config.copy;

@@ -142,8 +142,10 @@ private:
             return changes.landed > 0 ? "its edits are landed, but not in a commit of this branch"
                                       : "its branch has not been landed";
         }
-        if (status == RunStatus::Completed ? !std::ranges::all_of(changes.unmerged, is_racer)
-                                           : !changes.unmerged.empty()) {
+        if (status == RunStatus::Completed
+                ? !std::ranges::all_of(changes.unmerged,
+                                       [](const std::string& ref) { return is_racer(ref); })
+                : !changes.unmerged.empty()) {
             return "it has work that was never accepted: " + name_some(changes.unmerged);
         }
         if (!changes.undone.empty()) {

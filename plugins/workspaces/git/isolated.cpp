@@ -175,7 +175,10 @@ Subject Isolated::subject(const Slot& slot, std::string tree, std::string label,
 
 Entered Isolated::enter(const Repository& repository, const Turn& turn) {
     load(repository);
-    Slot slot = Pool(repository).take(run_.refs.id, turn.task.name, tip().id);
+    std::unique_lock lock(mutex_);
+    std::optional<Slot> seat = std::exchange(seats_[turn.task.teammate], std::nullopt);
+    lock.unlock();
+    Slot slot = Pool(repository).take(run_.refs.id, turn.task, tip().id, std::move(seat));
     const std::optional<Commit> work = unfinished_work(repository, turn);
     const Commit now = tip();
     Commit files = work.value_or(Commit{.tree = now.tree, .parent = now.id});
@@ -219,7 +222,7 @@ Entered Isolated::enter(const Repository& repository, const Turn& turn) {
     }
     slot.mark(SlotState::Editing);
     slot.entered = fs::last_write_time(slot.home() / ".lease");
-    const std::scoped_lock lock(mutex_);
+    lock.lock();
     entered.briefing =
         "\n" + fmt::format(worktree_text, fmt::arg("base", history_.front().id.substr(0, 12))) +
         briefing_on(turn.placement.checks);
@@ -255,6 +258,10 @@ Judgement Isolated::finish(const Repository& repository, const Turn& turn) {
                  : slot.check_out(repository, saved.onto, saved.tree);
     }
     slot.mark(accepted ? SlotState::Free : SlotState::Left);
+    if (!turn.task.teammate.empty()) {
+        lock.lock();
+        seats_[turn.task.teammate] = std::move(slot);
+    }
     return judgement;
 }
 

@@ -47,6 +47,7 @@ private:
     std::set<std::string> copies_;
     std::map<std::string, Row> dropped_;  // By task: its files that a conflict left no trace of.
     std::map<std::string, Slot> slots_;   // By task.
+    std::map<std::string, std::optional<Slot>> seats_;  // By teammate, between its tasks.
 };
 
 }  // namespace squads::git

@@ -1,6 +1,6 @@
 #include <ranges>
-#include <squads/plan.hpp>
 #include <squads/support/format.hpp>
+#include <squads/support/tally.hpp>
 
 #include "changes.hpp"
 #include "checkout.hpp"
@@ -33,7 +33,9 @@ struct FoundRun {
 
     // With --land, the runner itself is the caller.
     void require_stopped() const {
-        if (report.status == RunStatus::Running && unfinished() > 0) {
+        const bool is_answering =
+            std::ranges::count(report.results, TaskStatus::Running, &TaskReport::status) > 0;
+        if (report.status == RunStatus::Running && (unfinished() > 0 || is_answering)) {
             throw invalid("already_running", fmt::format("the run {} is still running", report.id),
                           fmt::format("Wait for it, or stop it: squads cancel {}", report.id));
         }
@@ -68,7 +70,7 @@ struct FoundRun {
     size_t unfinished() const {
         return static_cast<size_t>(
             std::ranges::count_if(report.results, [](const TaskReport& task) {
-                return task.status != TaskStatus::Completed && !is_racer(task.task);
+                return task.status != TaskStatus::Completed && counts(task);
             }));
     }
 

@@ -15,6 +15,25 @@ namespace {
 // So many worktrees of stopped tasks are left as they are, for the user to look at.
 constexpr size_t most_left = 4;
 
+enum Fitness { Own, Seat, Unused, Spare, Unfit };
+
+Fitness fitness_of(const Lease& lease, const std::string& run, const WorkTask& task,
+                   bool many_are_left) {
+    if (lease.run == run && lease.task == task.name) {
+        return Own;
+    }
+    if (!lease.unsaved.empty()) {
+        return Unfit;
+    }
+    if (lease.run == run && !lease.teammate.empty()) {
+        return lease.teammate == task.teammate ? Seat : Unfit;
+    }
+    return lease.state == SlotState::Editing ? Unfit
+           : lease.state != SlotState::Left  ? Unused
+           : many_are_left                   ? Spare
+                                             : Unfit;
+}
+
 // Some tools make their caches read-only.
 void remove_folder(const fs::path& folder) {
     std::error_code error;
@@ -138,9 +157,11 @@ Pool::Pool(const Repository& repository)
       folder_(fs::weakly_canonical(repository.host.places().state) / "worktrees" /
               fmt::format("{:016x}", std::hash<std::string>()(repository.layout.common))) {}
 
-Slot Pool::take(const std::string& run, const std::string& task, const std::string& commit) const {
+Slot Pool::take(const std::string& run, const WorkTask& task, const std::string& commit,
+                std::optional<Slot> held) const {
     make_folders(folder_);
     Descriptor turn = lock_folder(folder_);
+    held.reset();  // Nobody else can take it while we have the turn.
     std::vector<Slot> idle;
     for (const std::string& name : names_in(folder_)) {
         if (std::optional<Slot> slot = Slot::lock(folder_ / name)) {
@@ -149,14 +170,8 @@ Slot Pool::take(const std::string& run, const std::string& task, const std::stri
     }
     const auto left = std::ranges::count(idle, SlotState::Left,
                                          [](const Slot& slot) { return slot.lease.state; });
-    enum Fitness { Own, Unused, Spare, Unfit };
     const auto fitness = [&](const Slot& slot) {
-        const Lease& lease = slot.lease;
-        return lease.run == run && lease.task == task                        ? Own
-               : !lease.unsaved.empty() || lease.state == SlotState::Editing ? Unfit
-               : lease.state != SlotState::Left                              ? Unused
-               : std::cmp_greater(left, most_left)                           ? Spare
-                                                                             : Unfit;
+        return fitness_of(slot.lease, run, task, std::cmp_greater(left, most_left));
     };
     std::ranges::stable_sort(idle, {}, [&](const Slot& slot) {
         return std::pair(fitness(slot), slot.lease.run);  // An id begins with its time.
@@ -172,6 +187,7 @@ Slot Pool::take(const std::string& run, const std::string& task, const std::stri
         }
     }
     const bool own = fitness(*taken) == Own;
+    const bool is_seat = fitness(*taken) == Seat;
     // Its task may be about to look for that work on its ref. Otherwise nobody has to wait.
     if (taken->is_whole() && (own || taken->lease.state == SlotState::Free)) {
         turn.close();
@@ -182,10 +198,11 @@ Slot Pool::take(const std::string& run, const std::string& task, const std::stri
     } else if (taken->lease.state == SlotState::Left) {
         taken->mark(SlotState::Editing);
     }
-    if (!own && (!taken->lease.unsaved.empty() || taken->lease.state == SlotState::Editing)) {
+    if (!own &&
+        (!taken->lease.unsaved.empty() || (taken->lease.state == SlotState::Editing && !is_seat))) {
         turn.close();
         taken.reset();
-        return take(run, task, commit);
+        return take(run, task, commit, std::nullopt);
     }
     if (!taken->is_whole()) {
         taken->remove(repository_);
@@ -193,10 +210,11 @@ Slot Pool::take(const std::string& run, const std::string& task, const std::stri
     }
     if (!own || taken->lease.run != run) {
         taken->lease.run = run;
-        taken->lease.task = task;
+        taken->lease.task = task.name;
         taken->lease.private_paths.clear();
         taken->mark(SlotState::Building);
     }
+    taken->lease.teammate = task.teammate;
     return std::move(*taken);
 }
 

@@ -4,6 +4,8 @@
 // on that task's ref before anything else is done with it, however its last user ended.
 #pragma once
 
+#include <squads/turn.hpp>
+
 #include "working_tree.hpp"
 
 namespace squads::git {
@@ -26,7 +28,8 @@ struct Lease {
     std::string link;  // The content of its .git file.
     std::set<std::string> private_paths;
     Row unsaved;
-    SQUADS_FIELDS(state, run, task, onto, tree, folder, link, private_paths, unsaved)
+    std::string teammate;
+    SQUADS_FIELDS(state, run, task, onto, tree, folder, link, private_paths, unsaved, teammate)
 };
 
 class Slot {
@@ -67,7 +70,9 @@ public:
 
     // The one that the task had before if that can be, since its conversation knows the path.
     // Whatever was in it has been saved. `commit` is for one that has to be made.
-    Slot take(const std::string& run, const std::string& task, const std::string& commit) const;
+    // A teammate keeps its own between tasks, and passes that as `held`.
+    Slot take(const std::string& run, const WorkTask& task, const std::string& commit,
+              std::optional<Slot> held) const;
 
     // Calls `visit` for each that is not in use, and returns how many are.
     size_t for_each(const std::function<void(Slot&)>& visit) const;

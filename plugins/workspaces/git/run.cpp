@@ -41,9 +41,14 @@ std::string Run::commit_message(const Turn& turn) const {
     const std::string& account = turn.task.account;
     return fmt::format(
         "{}: {}\n\n{}Agent: {}\nRun: {}\n", turn.task.name,
-        clip(printable_line(first_line(trim(opened.headline))), 60),
+        clip(printable_line(
+                 first_line(trim(turn.task.title.empty() ? opened.headline : turn.task.title))),
+             60),
         account.empty() ? "" : fmt::format("Squad: {}\n", account.substr(0, account.find('/'))),
-        account.empty() ? turn.task.name : account, opened.id);
+        !turn.task.teammate.empty() ? turn.task.teammate
+        : account.empty()           ? turn.task.name
+                                    : account,
+        opened.id);
 }
 
 void add_changes(Receipt& receipt, const std::vector<Change>& changes) {

@@ -24,8 +24,9 @@ struct WorkTask {
     Row allowed_tools;
     Row rivals;            // Only one of it and these may be accepted.
     std::string teammate;  // Its conversation knows one folder, so all its tasks should get that.
+    std::string title;
     SQUADS_SPARSE_FIELDS(name, account, depends_on, workspace, check, edits, scripted, full,
-                         allowed_tools, rivals, teammate)
+                         allowed_tools, rivals, teammate, title)
 };
 
 struct ArrangeRequest {
