@@ -72,7 +72,8 @@ int main(int argc, char** argv) {
                                       {"recall", &bench_recall},
                                       {"backends", &bench_backends},
                                       {"plugins", &bench_plugins},
-                                      {"worktrees", &bench_worktrees}}) {
+                                      {"worktrees", &bench_worktrees},
+                                      {"teams", &bench_teams}}) {
         if (argc == 1 || argv[1] == std::string_view(name)) {
             group();
         }

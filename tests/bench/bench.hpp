@@ -36,5 +36,6 @@ void bench_recall();
 void bench_backends();
 void bench_plugins();
 void bench_worktrees();
+void bench_teams();
 
 }  // namespace squads::testing

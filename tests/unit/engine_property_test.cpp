@@ -193,6 +193,7 @@ private:
         running_.at(stop.task).stopped = true;
     }
 
+    static void check(const effect::Hook&) { ADD_FAILURE() << "there was no team"; }
     static void check(const effect::Won&) { ADD_FAILURE() << "there was no race"; }
     static void check(const engine::effect::Rest&) { ADD_FAILURE() << "no reset was named"; }
 
@@ -208,7 +209,7 @@ private:
 
     void check(const effect::Settled& settled) {
         ASSERT_TRUE(mail_.contains(settled.message)) << "a message was settled twice";
-        EXPECT_EQ(settled.status == engine::MessageStatus::Undeliverable,
+        EXPECT_EQ(settled.status == MessageStatus::Undeliverable,
                   is_completed(mail_.at(settled.message)));
         mail_.erase(settled.message);
     }

@@ -3,7 +3,6 @@
 
 namespace squads::testing {
 
-using engine::MessageStatus;
 using ::testing::FieldsAre;
 
 TEST(Engine, FailureBlocksOnlyDescendants) {

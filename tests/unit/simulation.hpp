@@ -18,12 +18,18 @@ struct SimulatedTask {
     std::vector<size_t> pools;
     int rework = 0;
     bool race = false;
+    Part part = Part::Plain;
+    std::string specialty;
+    std::string question;
+    bool claims = true;
 };
 
 struct Limits {
     std::optional<Micros> budget;
     size_t parallel = 0;
     std::vector<Micros> pools;  // What is left in each.
+    bool stays_open = false;
+    bool hooked = false;
 };
 
 class Simulation {
@@ -37,17 +43,12 @@ public:
 
     // A new engine takes over from what has been recorded, as it does after a crash.
     void resume(Limits limits = {}, const std::vector<engine::Event>& early = {}) {
-        engine::RunRules rules{.budget = limits.budget, .parallel = limits.parallel};
+        engine::RunRules rules{.budget = limits.budget,
+                               .parallel = limits.parallel,
+                               .stays_open = limits.stays_open,
+                               .hooked = limits.hooked};
         for (const SimulatedTask& task : tasks_) {
-            rules.tasks.push_back({.paid = task.paid,
-                                   .cap = task.cap,
-                                   .retries = task.retries,
-                                   .pools = task.pools,
-                                   .rework = task.rework,
-                                   .race = task.race});
-            for (const std::string& name : task.after) {
-                rules.tasks.back().dependencies.push_back(id(name));
-            }
+            rules.tasks.push_back(rules_of(task));
         }
         for (size_t pool = 0; pool < limits.pools.size(); ++pool) {
             rules.pools.push_back({FailureKind::SharedCap, fmt::format("pool {} is empty", pool)});
@@ -68,6 +69,21 @@ public:
                 states_[changed->task] = changed->state;
             }
         }
+    }
+
+    void add(const SimulatedTask& task) {
+        tasks_.push_back(task);
+        states_.emplace_back();
+        step(event::Added{{rules_of(task)}});
+    }
+
+    void order(Verb verb, const std::string& name = "", const std::string& other = "") {
+        step(event::Ordered{verb, id(name),
+                            other.empty() ? std::nullopt : std::optional(id(other))});
+    }
+
+    std::string owner(const std::string& name) const {
+        return state(name).owner ? tasks_[*state(name).owner].name : "";
     }
 
     void finish(const std::string& name, Micros cost = 0) { step(event::Finished{id(name), cost}); }
@@ -142,9 +158,26 @@ public:
         return ends.empty() ? RunStatus::Running : ends.back().status;
     }
 
-private:
     engine::TaskId id(const std::string& name) const {
         return std::ranges::find(tasks_, name, &SimulatedTask::name) - tasks_.begin();
+    }
+
+private:
+    engine::TaskRules rules_of(const SimulatedTask& task) const {
+        engine::TaskRules rules{.paid = task.paid,
+                                .cap = task.cap,
+                                .retries = task.retries,
+                                .pools = task.pools,
+                                .rework = task.rework,
+                                .race = task.race,
+                                .question = task.question,
+                                .part = task.part,
+                                .specialty = task.specialty,
+                                .claims = task.claims};
+        for (const std::string& name : task.after) {
+            rules.dependencies.push_back(id(name));
+        }
+        return rules;
     }
 
     std::vector<SimulatedTask> tasks_;
