@@ -1,0 +1,165 @@
+#include "settings.hpp"
+
+#include <fmt/format.h>
+
+#include <squads/support/field.hpp>
+#include <squads/support/locked_file.hpp>
+#include <squads/support/yaml_edit.hpp>
+
+namespace squads::teams {
+namespace {
+
+struct Source {
+    Field field;
+    const Places& places;
+    bool is_variable = false;
+
+    // Keys count seconds, and variables milliseconds.
+    std::int64_t duration() const {
+        return is_variable ? field.whole_number(0, INT_MAX) : field.seconds_as_ms();
+    }
+
+    int count() const { return field.whole_number(0, 10'000); }
+
+    bool flag() const {
+        const std::string word = fold_case(field.text());
+        return word == "1" || word == "on" || (word != "0" && word != "off" && field.yes_or_no());
+    }
+
+    fs::path folder() const {
+        const std::string path = field.nonblank_text();
+        return path.starts_with("~/") ? places.user.parent_path() / path.substr(2)
+                                      : (is_variable ? places.current : places.project) / path;
+    }
+};
+
+struct Key {
+    std::string_view name;
+    std::string_view variable;
+    void (*read)(const Source&, Settings&);
+};
+
+constexpr Key setting_keys[] = {
+    {"autoClaim", "DEFAULT_AUTO_CLAIM",
+     [](const Source& from, Settings& to) { to.auto_claim = from.flag(); }},
+    {"style", "STYLE",
+     [](const Source& from, Settings& to) { to.style = trim(from.field.nonblank_text()); }},
+    {"rootDir", "ROOT_DIR", [](const Source& from, Settings& to) { to.roots = {from.folder()}; }},
+    {"budget", "BUDGET",
+     [](const Source& from, Settings& to) { to.budget = from.field.dollars(); }},
+    {"maxConcurrency", "MAX_CONCURRENCY",
+     [](const Source& from, Settings& to) { to.max_concurrency = from.count(); }},
+    {"maxRetries", "MAX_RETRIES",
+     [](const Source& from, Settings& to) { to.max_retries = from.count(); }},
+    {"timeoutSec", "TIMEOUT_MS",
+     [](const Source& from, Settings& to) { to.timeout_ms = from.duration(); }},
+    {"idleSec", "IDLE_THRESHOLD_MS",
+     [](const Source& from, Settings& to) { to.health.idle_ms = from.duration(); }},
+    {"stuckSec", "STALL_THRESHOLD_MS",
+     [](const Source& from, Settings& to) { to.health.stuck_ms = from.duration(); }},
+    {"maxRepeats", "MAX_REPEATS",
+     [](const Source& from, Settings& to) { to.health.repeats = from.count(); }},
+    {"maxHops", "MAX_HOPS",
+     [](const Source& from, Settings& to) { to.health.hops = from.count(); }}};
+
+void read_team_config(const fs::path& path, const Places& places, Settings& settings) {
+    if (!is_file(path)) {
+        return;
+    }
+    const Document document = Document::load(path);
+    const Field team = Field(document)["team"];
+    if (!team) {
+        return;
+    }
+    std::vector<std::string_view> known{"hooks"};
+    for (const Key& key : setting_keys) {
+        known.push_back(key.name);
+        if (team[key.name]) {
+            key.read({team[key.name], places}, settings);
+        }
+    }
+    team.allow_only(known);
+}
+
+// `team:` is absent, or is a block of lines, or has its map on its own line.
+std::string with_style_set(const Document& document, const std::string& text,
+                           const std::string& style, const Json& team) {
+    const std::vector<markdown::Line> lines = markdown::split_lines(text);
+    const auto says_something = [](const markdown::Line& line) {
+        return !trim(line.text).empty() && !trim(line.text).starts_with('#');
+    };
+    const auto heading = std::ranges::find_if(
+        lines, [](const markdown::Line& line) { return line.text.starts_with("team:"); });
+    const std::string line_end(markdown::line_end_of(text));
+    if (heading == lines.end()) {
+        return fmt::format("{0}{1}team:{2}  style: {3}{2}", text,
+                           text.empty() || text.ends_with('\n') ? "" : line_end, line_end, style);
+    }
+    if (says_something({.text = heading->text.substr(5)})) {
+        return with_key_set(document.path(), text, "team", to_text(team));
+    }
+    const auto first = std::find_if(heading + 1, lines.end(), says_something);
+    const std::string key =
+        fmt::format("{}style", first != lines.end() && first->is_indented()
+                                   ? first->text.substr(0, first->text.find_first_not_of(' '))
+                                   : "  ");
+    for (auto line = first; line != lines.end() && (line->is_indented() || !says_something(*line));
+         ++line) {
+        if (line->text.starts_with(key + ":")) {
+            return with_key_set(text, {line, 1}, 0, key, style);
+        }
+    }
+    return std::string(text).insert(span_in(text, heading->text).end,
+                                    fmt::format("{}{}: {}", line_end, key, style));
+}
+
+}  // namespace
+
+std::string team_variable(std::string_view ending) {
+    for (const char* family : {"INDUS_TEAMS_", "PI_TEAMS_"}) {
+        if (std::string name = family + std::string(ending);
+            !trim(environment(name.c_str())).empty()) {
+            return name;
+        }
+    }
+    return {};
+}
+
+Settings load_settings(const Places& places) {
+    const fs::path home = places.user.parent_path();
+    Settings settings{.roots = {home / ".indusagi/agent/teams", home / ".pi/agent/teams"}};
+    read_team_config(places.user / "config.yaml", places, settings);
+    read_team_config(places.project / ".squad/config.yaml", places, settings);
+    for (const Key& key : setting_keys) {
+        if (const std::string name = team_variable(key.variable); !name.empty()) {
+            const Document document("the environment",
+                                    name + ": " + to_text(trim(environment(name.c_str()))),
+                                    Document::Syntax::Yaml);
+            key.read({Field(document)[name], places, true}, settings);
+        }
+    }
+    return settings;
+}
+
+void save_style(const fs::path& path, const std::string& style) {
+    const auto parse = [&](const std::string& text) {
+        return Document(path, normalise_text(text, path), Document::Syntax::Yaml);
+    };
+    LockedFile file(path, max_input_bytes);
+    const Document before = parse(file.text());
+    try {
+        Json wanted = before.root();
+        wanted["team"]["style"] = style;
+        file.assign(with_style_set(before, file.text(), style, wanted["team"]));
+        if (parse(file.text()).root() != wanted) {
+            throw std::invalid_argument("another key would change");
+        }
+    } catch (const std::exception&) {
+        throw invalid("layout",
+                      path.string() + " is laid out in a way that cannot be edited safely",
+                      fmt::format("Set `style: {}` under `team:` there by hand.", style));
+    }
+    file.commit();
+}
+
+}  // namespace squads::teams
