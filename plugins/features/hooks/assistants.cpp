@@ -49,13 +49,25 @@ bool is_present(const Assistant& assistant, const fs::path& home) {
            });
 }
 
-std::string_view skill_text() {
-    return
+std::string_view skill_text(const std::string& name) {
+    constexpr const char* squad =
 #include "skill.md.inc"
         ;
+    constexpr const char* team =
+#include "team.md.inc"
+        ;
+    constexpr const char* swarm =
+#include "swarm.md.inc"
+        ;
+    const std::map<std::string, std::string_view> skills{
+        {"squad", squad}, {"team", team}, {"swarm", swarm}};
+    return skills.at(name);
 }
 
-std::string script_text(const Assistant& assistant, std::string_view command) {
+std::string script_text(const Assistant& assistant, const std::vector<std::string>& programs) {
+    constexpr const char* prelude =
+#include "prelude.js.inc"
+        ;
     constexpr const char* opencode =
 #include "opencode.js.inc"
         ;
@@ -63,7 +75,8 @@ std::string script_text(const Assistant& assistant, std::string_view command) {
 #include "pi.js.inc"
         ;
     const std::map<std::string, std::string> scripts{{"opencode.js", opencode}, {"pi.js", pi}};
-    return replace_all(scripts.at(assistant.script), "{{command}}", to_text(command));
+    return replace_all(replace_all(scripts.at(assistant.script), "// {{prelude}}\n", prelude),
+                       "{{programs}}", to_text(programs));
 }
 
 }  // namespace squads::hooks

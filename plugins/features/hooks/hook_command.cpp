@@ -7,9 +7,6 @@
 namespace squads::hooks {
 namespace {
 
-// It stands where `sh -c` takes the script's name, and so has no effect.
-constexpr std::string_view marker = "squads-install";
-
 // Two programs that both hang still end before the ten seconds that assistants are told to allow.
 constexpr int seconds_allowed = 4;
 
@@ -20,17 +17,15 @@ std::string command_line(const HookCommand& command, const Additions& additions)
     // environment. `command -p` finds `timeout` whatever PATH holds.
     const std::string script = fmt::format(
         R"(exec </dev/null 2>/dev/null; {}for _sq do _sqout=$(SQUAD_JSON=0 command -p timeout {} )"
-        R"("$_sq" hook session-start {}) && printf %s "$_sqout" && break; done; exit 0)",
+        R"("$_sq" hook {}) && printf %s "$_sqout" && break; done; exit 0)",
         command.project_variable.empty()
             ? ""
             : fmt::format(R"(cd "${{{}:-.}}"; )", command.project_variable),
-        seconds_allowed, command.assistant);
+        seconds_allowed, command.arguments);
 
     // Some assistants use the login shell, which may be fish, so the line is only quoted words.
-    std::string line = fmt::format("/bin/sh -c {} {}", shell_quote(script), marker);
-    for (const std::string& addition : additions) {
-        line += "+" + addition;
-    }
+    // The mark stands where `sh -c` takes the script's name, and so has no effect.
+    std::string line = fmt::format("/bin/sh -c {} {}", shell_quote(script), mark_of(additions));
     for (const std::string& program : command.programs) {
         line += " " + shell_quote(program);
     }
@@ -38,17 +33,11 @@ std::string command_line(const HookCommand& command, const Additions& additions)
 }
 
 std::optional<Additions> additions_in(std::string_view line) {
-    const size_t found = line.find(fmt::format("' {}", marker));
+    const size_t found = line.find(fmt::format("' {}", mark_of({})));
     if (!line.starts_with("/bin/sh -c '") || found == std::string_view::npos) {
         return std::nullopt;
     }
-    const std::vector<std::string_view> words = split(split(line.substr(found), ' ').at(1), '+');
-    if (words.front() != marker) {
-        return std::nullopt;
-    }
-    Additions additions;
-    std::for_each(words.begin() + 1, words.end(), [&](auto word) { additions.emplace(word); });
-    return additions;
+    return read_mark(split(line.substr(found), ' ').at(1));
 }
 
 }  // namespace squads::hooks

@@ -1,27 +1,12 @@
 #include "hook_entry.hpp"
 
-#include <fmt/format.h>
-
-#include <squads/support/text.hpp>
-
-#include "json_editor.hpp"
-
 namespace squads::hooks {
 namespace {
-
-// Additions that are not keys: the file itself, and the outer braces of one that was blank.
-constexpr const char* added_file = "file";
-constexpr const char* added_braces = "braces";
-constexpr std::string_view empty_settings = "{}\n";
 
 struct Entry {
     Pointer pointer;
     Additions additions;
 };
-
-bool is_blank(std::string_view text) {
-    return trim(text).empty() || trim(text) == "\uFEFF";
-}
 
 Pointer event_list(const EntryShape& shape) {
     return Pointer("/hooks") / shape.event;
@@ -42,30 +27,11 @@ std::vector<Pointer> entries_in(const JsonEditor& editor, const Pointer& list, b
 
 std::optional<Entry> find_entry(const JsonEditor& editor, const EntryShape& shape) {
     for (const Pointer& pointer : entries_in(editor, event_list(shape), shape.grouped)) {
-        const Json* command = editor.find(pointer / shape.command_key);
-        if (command != nullptr && command->is_string()) {
-            if (std::optional<Additions> additions = additions_in(command->get<std::string>())) {
-                return Entry{pointer, std::move(*additions)};
-            }
+        if (auto additions = additions_in(text_at(editor, pointer / shape.command_key))) {
+            return Entry{pointer, std::move(*additions)};
         }
     }
     return std::nullopt;
-}
-
-// Returns true if it was missing.
-bool ensure_container(JsonEditor& editor, const Pointer& pointer, const Json& empty) {
-    const Json* found = editor.find(pointer);
-    if (found == nullptr) {
-        editor.append(pointer.parent_pointer(), pointer.back(), empty);
-        return true;
-    }
-    if (found->type() != empty.type()) {
-        throw invalid("settings",
-                      fmt::format("{}: {} must be {}", editor.document().locate(*found),
-                                  pointer.empty() ? "the settings" : "'" + pointer.back() + "'",
-                                  empty.is_array() ? "a list" : "an object"));
-    }
-    return false;
 }
 
 // Returns the keys that it added.
@@ -117,11 +83,8 @@ void erase_entry(JsonEditor& editor, const EntryShape& shape, const Pointer& ent
 
 std::string with_entry(const fs::path& path, const Content& settings, const EntryShape& shape,
                        const HookCommand& command) {
-    std::string text = settings.value_or("");
-    const bool blank = is_blank(text);
-    text += blank ? empty_settings : "";
-    JsonEditor editor(path, std::move(text), shape.comments);
-
+    Additions additions;
+    JsonEditor editor = open_settings(path, settings, shape.comments, additions);
     if (const std::optional<Entry> entry = find_entry(editor, shape)) {
         const Pointer pointer = entry->pointer / shape.command_key;
         const Json line = command_line(command, entry->additions);
@@ -130,10 +93,7 @@ std::string with_entry(const fs::path& path, const Content& settings, const Entr
         }
         return editor.text();
     }
-    Additions additions = make_room(editor, shape);
-    if (blank) {
-        additions.insert(settings ? added_braces : added_file);
-    }
+    additions.merge(make_room(editor, shape));
     Json entry = shape.options;
     entry[shape.command_key] = command_line(command, additions);
     editor.append(event_list(shape), "",
@@ -142,27 +102,15 @@ std::string with_entry(const fs::path& path, const Content& settings, const Entr
 }
 
 Content without_entry(const fs::path& path, const Content& settings, const EntryShape& shape) {
-    if (!settings || is_blank(*settings)) {
-        return settings;
-    }
-    JsonEditor editor(path, *settings, shape.comments);
-    // Merging two branches' settings can leave more than one.
     Additions additions;
+    JsonEditor editor = open_settings(path, settings, shape.comments, additions);
+    // Merging two branches' settings can leave more than one.
     while (std::optional<Entry> entry = find_entry(editor, shape)) {
         erase_entry(editor, shape, entry->pointer);
         additions.merge(entry->additions);
     }
     give_room_back(editor, shape, additions);
-
-    std::string text = editor.text();
-    if (additions.contains(added_file) && trim(text) == trim(empty_settings)) {
-        return std::nullopt;
-    }
-    if (additions.contains(added_braces) && text.ends_with(empty_settings)) {
-        const std::string before = text.substr(0, text.size() - empty_settings.size());
-        return is_blank(before) ? before : text;
-    }
-    return text;
+    return close_settings(editor, additions);
 }
 
 }  // namespace squads::hooks

@@ -1,14 +1,10 @@
 // Our hook's entry in an assistant's JSON settings: adding it, and taking it out again.
 #pragma once
 
-#include <squads/support/files.hpp>
-
 #include "hook_command.hpp"
+#include "settings.hpp"
 
 namespace squads::hooks {
-
-// What a file holds; nothing if there is no such file.
-using Content = std::optional<std::string>;
 
 // The settings are {"hooks": {EVENT: [ENTRY]}}, or if grouped {"hooks": {EVENT: [{"hooks":
 // [ENTRY]}]}}.

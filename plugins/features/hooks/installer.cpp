@@ -7,12 +7,10 @@
 #include <squads/support/locked_file.hpp>
 
 #include "stamp.hpp"
+#include "toml_server.hpp"
 
 namespace squads::hooks {
 namespace {
-
-constexpr const char* skill_file = "skills/squad/SKILL.md";
-constexpr const char* not_ours = "not_ours";
 
 // What a file should hold, given what it holds.
 using Edit = std::function<Content(const Content&)>;
@@ -35,18 +33,92 @@ Content edit_own_file(const Job& job, const fs::path& path, const Content& now,
     return now && replace_all(*now, "\r\n", "\n") == wanted ? now : wanted;
 }
 
-Content edit_hook(const Job& job, const Assistant& assistant, const fs::path& path,
+Content edit_hook(const Job& job, const Assistant& assistant, Part part, const fs::path& path,
                   const Content& now) {
-    const HookCommand command{assistant.name, assistant.project_variable, job.programs};
     if (!assistant.entry) {
-        return edit_own_file(job, path, now, script_text(assistant, command_line(command)));
+        return edit_own_file(job, path, now, script_text(assistant, job.programs));
     }
+    EntryShape shape = *assistant.entry;
+    shape.event = part == Part::Hook ? shape.event : assistant.prompt_event;
+    const std::string arguments =
+        (part == Part::Hook ? "session-start " : "prompt ") + assistant.name;
+    return job.direction == Direction::Install
+               ? with_entry(path, now, shape, {arguments, assistant.project_variable, job.programs})
+               : without_entry(path, now, shape);
+}
+
+Content edit_server(const Job& job, const ServerShape& shape, const fs::path& path,
+                    const Content& now) {
+    const bool toml = path.extension() == ".toml";
     if (job.direction == Direction::Install) {
-        return with_entry(path, now, *assistant.entry, command);
+        return (toml ? with_toml_server : with_server)(path, now, shape, job.programs.front());
     }
-    const Content rest = without_entry(path, now, *assistant.entry);
-    // The user has linked it to their dotfiles since, and the link is theirs.
-    return now && !rest && fs::is_symlink(path) ? "{}\n" : rest;
+    return toml ? without_toml_server(path, now) : without_server(path, now, shape);
+}
+
+std::string skill_name(Part part) {
+    return part == Part::Skill ? "squad" : std::string(name_of(part).substr(1));
+}
+
+bool is_skill(Part part) {
+    return part == Part::Skill || part == Part::Team || part == Part::Swarm;
+}
+
+Content edit_part(const Job& job, const Assistant& assistant, Part part, const fs::path& path,
+                  const Content& now) {
+    if (is_skill(part)) {
+        return edit_own_file(job, path, now, skill_text(skill_name(part)));
+    }
+    Content after;
+    if (part == Part::Server) {
+        after = edit_server(job, *assistant.server, path, now);
+    } else if (part != Part::StatusLine) {
+        after = edit_hook(job, assistant, part, path, now);
+    } else if (job.direction == Direction::Install) {
+        after = with_status_line(path, now, {"status-line", "", job.programs});
+    } else {
+        after = without_status_line(path, now);
+    }
+    // The user has linked the settings to their dotfiles since, and the link is theirs.
+    if (now && !after && path.extension() != ".js" && fs::is_symlink(path)) {
+        return path.extension() == ".json" ? "{}\n" : "";
+    }
+    return after;
+}
+
+// In the order of installing. The first entry in a file notes what was added to hold the others
+// too, so uninstalling goes backwards.
+std::vector<Part> parts_of(const Job& job, const Assistant& assistant) {
+    using enum Part;
+    // A project's status line would take the place of each user's own.
+    const std::vector<std::pair<Part, bool>> all{
+        {Skill, true},
+        {Team, !assistant.script_commands},
+        {Swarm, !assistant.script_commands},
+        {Hook, true},
+        {PromptHook, !assistant.prompt_event.empty()},
+        {StatusLine, assistant.status_line && !job.project},
+        {Server, assistant.server.has_value()}};
+    std::vector<Part> parts;
+    for (const auto& [part, wanted] : all) {
+        if (wanted) {
+            parts.insert(job.direction == Direction::Install ? parts.end() : parts.begin(), part);
+        }
+    }
+    return parts;
+}
+
+// From the folder's base.
+fs::path file_of(const Job& job, const Assistant& assistant, const Folder& folder, Part part) {
+    if (is_skill(part)) {
+        return folder.below / "skills" / skill_name(part) / "SKILL.md";
+    }
+    if (part != Part::Server) {
+        return folder.below / assistant.hook_file;
+    }
+    const ServerShape& shape = *assistant.server;
+    const fs::path file = job.project ? shape.project_file : shape.user_file;
+    return shape.from_base ? file : folder.below / file;
 }
 
 // Returns what the file held and what it holds now, or would.
@@ -79,31 +151,42 @@ void remove_empty_folders(const fs::path& base, fs::path below) {
     }
 }
 
-}  // namespace
-
-Change apply(const Job& job, const Assistant& assistant, const Folder& folder, Part part) {
-    const fs::path below = folder.below / (part == Part::Skill ? skill_file : assistant.hook_file);
-    Change change{.assistant = assistant.name, .part = part, .path = folder.base / below};
+// The change comes with the outcome that it is to have if it does change the file.
+void carry_out(const Job& job, const Assistant& assistant, const Folder& folder, Change& change) {
     const Edit edit = [&](const Content& now) {
-        return part == Part::Skill ? edit_own_file(job, change.path, now, skill_text())
-                                   : edit_hook(job, assistant, change.path, now);
+        return edit_part(job, assistant, change.part, change.path, now);
     };
     try {
         const auto [before, after] = rewrite(change.path, edit, job.dry_run);
         if (before == after) {
-            return change;
-        }
-        change.outcome = job.direction == Direction::Uninstall ? Outcome::Removed
-                         : before                              ? Outcome::Updated
-                                                               : Outcome::Created;
-        if (!after && !job.dry_run) {
-            remove_empty_folders(folder.base, below.parent_path());
+            change.outcome = Outcome::Unchanged;
+        } else if (!job.dry_run && !after) {
+            remove_empty_folders(folder.base,
+                                 file_of(job, assistant, folder, change.part).parent_path());
+        } else if (!job.dry_run && !before && change.part == Part::Server && !job.project) {
+            // Assistants go on to keep secrets in these files.
+            fs::permissions(change.path, fs::perms::owner_read | fs::perms::owner_write);
         }
     } catch (...) {
         change.problem = current_error().problem();
         change.outcome = change.problem->code == not_ours ? Outcome::Kept : Outcome::Failed;
     }
-    return change;
+}
+
+}  // namespace
+
+std::vector<Change> apply(const Job& job, const Assistant& assistant, const Folder& folder) {
+    std::vector<Change> changes;
+    for (const Part part : parts_of(job, assistant)) {
+        const fs::path path = folder.base / file_of(job, assistant, folder, part);
+        const Outcome installed = is_file(path) ? Outcome::Updated : Outcome::Created;
+        changes.push_back({assistant.name, part, path,
+                           job.direction == Direction::Install ? installed : Outcome::Removed});
+    }
+    for (Change& change : changes) {
+        carry_out(job, assistant, folder, change);
+    }
+    return changes;
 }
 
 }  // namespace squads::hooks

@@ -1,4 +1,4 @@
-// Puts the skill and the hook into one assistant's folder, or takes them out.
+// Puts skills, hooks and the MCP server into one assistant's folder, or takes them out.
 #pragma once
 
 #include "assistants.hpp"
@@ -7,8 +7,8 @@ namespace squads::hooks {
 
 enum class Direction { Install, Uninstall };
 
-enum class Part { Skill, Hook };
-SQUADS_ENUM(Part, "skill", "hook")
+enum class Part { Skill, Team, Swarm, Hook, PromptHook, StatusLine, Server };
+SQUADS_ENUM(Part, "skill", "/team", "/swarm", "hook", "prompt-hook", "status-line", "server")
 
 enum class Outcome { Created, Updated, Unchanged, Removed, Kept, Failed };
 SQUADS_ENUM(Outcome, "created", "updated", "unchanged", "removed", "kept", "failed")
@@ -24,12 +24,13 @@ struct Change {
 
 struct Job {
     Direction direction = Direction::Install;
+    bool project = false;
     bool dry_run = false;
     bool force = false;
-    std::vector<std::string> programs;  // Where the hook looks for `squads`.
+    std::vector<std::string> programs;  // Where hooks look for `squads`.
 };
 
-// A failure is that part's outcome, so that the rest can go on.
-Change apply(const Job& job, const Assistant& assistant, const Folder& folder, Part part);
+// A failure is one part's outcome, so that the rest can go on.
+std::vector<Change> apply(const Job& job, const Assistant& assistant, const Folder& folder);
 
 }  // namespace squads::hooks

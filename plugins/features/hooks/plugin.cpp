@@ -4,6 +4,7 @@
 #include <squads/support/text.hpp>
 
 #include "installer.hpp"
+#include "live.hpp"
 
 namespace squads::hooks {
 namespace {
@@ -16,7 +17,7 @@ struct SetUp {
     SQUADS_FIELDS(assistant, project, dry_run, force)
 };
 
-struct SessionStart {
+struct HookCall {
     std::string assistant;
     SQUADS_FIELDS(assistant)
 };
@@ -34,7 +35,10 @@ std::vector<Assistant> choose(const SetUp& request, Direction direction, const f
 }
 
 Job job_for(const SetUp& request, Direction direction) {
-    Job job{.direction = direction, .dry_run = request.dry_run, .force = request.force};
+    Job job{.direction = direction,
+            .project = request.project,
+            .dry_run = request.dry_run,
+            .force = request.force};
     // An assistant started from a desktop has a short PATH, so the user's hooks name this program
     // first. A project's are committed, and can name no path on this machine.
     if (!request.project) {
@@ -48,6 +52,7 @@ View show(const std::vector<Change>& changes, const Job& job, const fs::path& cu
     const bool installing = job.direction == Direction::Install;
     std::vector<Row> rows;
     View notes;
+    std::set<std::string> said;  // One fault in a file is that of each part in it.
     for (const Change& change : changes) {
         if (!installing && change.outcome == Outcome::Unchanged) {
             continue;
@@ -55,13 +60,14 @@ View show(const std::vector<Change>& changes, const Job& job, const fs::path& cu
         const Assistant& assistant = assistant_named(change.assistant);
         rows.push_back({assistant.title, std::string(name_of(change.part)),
                         std::string(name_of(change.outcome)), display_path(change.path, current)});
-        if (change.problem) {
+        if (change.problem && said.insert(change.problem->message).second) {
             notes.push_back(view::text(change.problem->message));
             notes.push_back(view::note(change.problem->hint.empty()
                                            ? "  It was not changed. Mend it, then try again."
                                            : "  " + change.problem->hint));
-        } else if (installing && change.part == Part::Hook && !assistant.next_step.empty() &&
-                   change.outcome != Outcome::Unchanged) {
+        } else if (installing && !change.problem && change.outcome != Outcome::Unchanged &&
+                   (change.part == Part::Hook || change.part == Part::PromptHook) &&
+                   !assistant.next_step.empty() && said.insert(assistant.next_step).second) {
             notes.push_back(view::text(assistant.next_step));
         }
     }
@@ -87,9 +93,7 @@ Reply set_up(const Host& host, const SetUp& request, Direction direction) {
     for (const Assistant& assistant : choose(request, direction, home)) {
         const Folder folder = request.project ? Folder{places.workspace, assistant.project_folder}
                                               : user_folder(assistant, home);
-        for (const Part part : {Part::Skill, Part::Hook}) {
-            changes.push_back(apply(job, assistant, folder, part));
-        }
+        std::ranges::move(apply(job, assistant, folder), std::back_inserter(changes));
     }
     return {.data = {{"dryRun", request.dry_run}, {"changes", changes}},
             .view = show(changes, job, places.current),
@@ -108,35 +112,56 @@ Reply uninstall(const Host& host, const SetUp& request) {
     return set_up(host, request, Direction::Uninstall);
 }
 
-std::string session_context(const Host& host) {
+std::string brief_from(const Host& host, const char* operation) {
     // A run's agents have what they need in their prompts.
     if (!environment("SQUADS_RUN_ID").empty()) {
         return "";
     }
     try {
-        return host.get<std::string>("activity.brief");
+        return host.get<std::string>(operation);
     } catch (...) {
         host.warn(current_error().what());
         return "";
     }
 }
 
-Reply session_start(const Host& host, const SessionStart& request) {
-    const Assistant assistant =
-        request.assistant.empty() ? Assistant() : assistant_named(request.assistant);
-    const std::string context = session_context(host);
+Reply context_reply(const Assistant& assistant, const std::string& event,
+                    const std::string& context) {
     Reply reply{.data = {{"context", context}}};
     if (context.empty()) {
         return reply;
     }
     if (assistant.context_at.empty()) {
         reply.view = {view::text(context)};
-    } else {
-        Json printed = assistant.reply;
-        printed[Json::json_pointer(assistant.context_at)] = context;
-        reply.view = {view::document(to_text(printed) + "\n")};
+        return reply;
     }
+    Json printed;
+    printed[Pointer(assistant.context_at)] = context;
+    if (!assistant.event_at.empty()) {
+        printed[Pointer(assistant.event_at)] = event;
+    }
+    reply.view = {view::document(to_text(printed) + "\n")};
     return reply;
+}
+
+Assistant caller_of(const HookCall& request) {
+    return request.assistant.empty() ? Assistant() : assistant_named(request.assistant);
+}
+
+Reply session_start(const Host& host, const HookCall& request) {
+    const Assistant assistant = caller_of(request);
+    std::string context = brief_from(host, "activity.brief");
+    // With no hook for prompts, this is its only word of the teams.
+    if (assistant.entry && assistant.prompt_event.empty()) {
+        const std::string teams = brief_from(host, "teams.brief");
+        context += (context.empty() || teams.empty() ? "" : "\n") + teams;
+    }
+    return context_reply(assistant, assistant.entry ? assistant.entry->event : "", context);
+}
+
+Reply before_prompt(const Host& host, const HookCall& request) {
+    const Assistant assistant = caller_of(request);
+    return context_reply(assistant, assistant.prompt_event, brief_from(host, "teams.brief"));
 }
 
 Argument assistant_argument(std::string help) {
@@ -155,16 +180,16 @@ std::vector<Argument> set_up_arguments(std::string usual, std::string force) {
 }  // namespace squads::hooks
 
 SQUADS_PLUGIN(plugin, "hooks", "feature", SQUADS_VERSION,
-              "Gives assistants a skill and a session hook") {
+              "Gives assistants skills, hooks and the MCP server") {
     using namespace squads::hooks;
     plugin.operation({"hooks.install", "", "install", "Set-up",
-                      "Give your assistants the squad skill and a session hook",
+                      "Give your assistants squads' tools, commands and hooks",
                       "squads install claude --dry-run",
                       set_up_arguments("Only this one (usually all that are present)",
                                        "Replace a skill or script that was edited or is not ours")},
                      install);
     plugin.operation({"hooks.uninstall", "", "uninstall", "Set-up",
-                      "Take the skill and the hook out again", "squads uninstall --project",
+                      "Take the tools, commands and hooks out again", "squads uninstall --project",
                       set_up_arguments("Only this one (usually all)",
                                        "Remove a skill or script that was edited or is not ours")},
                      uninstall);
@@ -176,4 +201,19 @@ SQUADS_PLUGIN(plugin, "hooks", "feature", SQUADS_VERSION,
                       "squads hook session-start",
                       {assistant_argument("In the form that this one reads (usually plain text)")}},
                      session_start);
+    plugin.operation({"hooks.prompt",
+                      "",
+                      "hook prompt",
+                      "Set-up",
+                      "Print what an assistant is told of the teams before a prompt",
+                      "squads hook prompt",
+                      {assistant_argument("In the form that this one reads (usually plain text)")}},
+                     before_prompt);
+    plugin.operation({"hooks.status_line", "", "hook status-line", "Set-up",
+                      "Print one line on the runs that are going on", "squads hook status-line"},
+                     status_line);
+    plugin.operation(
+        {"hooks.widget", "", "hook widget", "Set-up",
+         "Print a line of JSON whenever those runs change, until stdin ends", "squads hook widget"},
+        watch_widget);
 }

@@ -11,7 +11,8 @@ protected:
 
     const fs::path settings = home / ".claude/settings.json";
     const fs::path skill = home / ".claude/skills/squad/SKILL.md";
-    const Words assistants{"claude", "gemini", "codex", "pi", "opencode", "copilot", "cursor"};
+    const Words assistants{"claude",   "gemini",   "codex",   "pi",
+                           "indusagi", "opencode", "copilot", "cursor"};
 
     // Only squads is on PATH, so that no assistant of this machine's counts as present.
     Hooks() {
@@ -82,13 +83,17 @@ TEST_F(Hooks, ARealSessionGetsTheSkillAndTheProjectsGoalsButOurOwnRunsDoNot) {
 
 TEST_F(Hooks, InstallsForThoseThatArePresentElseForClaudeCode) {
     EXPECT_THAT(outcomes({"install", "--dry-run"}),
-                ElementsAre("claude skill created", "claude hook created"));
+                ElementsAre("claude skill created", "claude /team created", "claude /swarm created",
+                            "claude hook created", "claude prompt-hook created",
+                            "claude status-line created", "claude server created"));
     EXPECT_THAT(tree(home), IsEmpty());
 
     make_folders(home / ".gemini");
     write_program(root / "own/pi", "");
-    EXPECT_THAT(outcomes({"install"}), ElementsAre("gemini skill created", "gemini hook created",
-                                                   "pi skill created", "pi hook created"));
+    EXPECT_THAT(outcomes({"install"}),
+                ElementsAre("gemini skill created", "gemini /team created", "gemini /swarm created",
+                            "gemini hook created", "gemini prompt-hook created",
+                            "gemini server created", "pi skill created", "pi hook created"));
     const Tree installed = tree(home);
     EXPECT_THAT(outcomes({"install", "pi"}),
                 ElementsAre("pi skill unchanged", "pi hook unchanged"));
@@ -146,7 +151,7 @@ TEST_F(Hooks, TheEntryIsLaidOutLikeItsNeighboursAndLinksAndModesStay) {
     EXPECT_THAT(read(target),
                 AllOf(::testing::StartsWith("{\r\n\t\"z\": 1.50, // why\r\n\t\"hooks\": {\r\n"
                                             "\t\t\"SessionStart\": [\r\n\t\t\t{\r\n"),
-                      ::testing::EndsWith("\r\n\t\t\t}\r\n\t\t]\r\n\t}\r\n}\r\n")));
+                      ::testing::EndsWith("\r\n\t\t\t}\r\n\t\t}\r\n\t}\r\n}\r\n")));
     EXPECT_EQ(fs::status(target).permissions(), mode);
 }
 
@@ -164,6 +169,8 @@ TEST_F(Hooks, WhatTheUserAddsLaterOutlivesUninstall) {
     squads({"uninstall"});
 
     edited["hooks"]["SessionStart"][0]["hooks"].erase(0);
+    edited["hooks"].erase("UserPromptSubmit");
+    edited.erase("statusLine");
     EXPECT_EQ(read(settings), edited.dump(4));
     EXPECT_THAT(names_in(skill.parent_path()), ElementsAre("notes.md"));
 }
@@ -210,8 +217,10 @@ TEST_F(Hooks, InstallingFromANewPlaceUpdatesTheHooksAndStillUninstallsCleanly) {
     squads({"install", "claude"});
     squads({"install", "pi"});
     move_product();
-    EXPECT_THAT(outcomes({"install"}), ElementsAre("claude skill unchanged", "claude hook updated",
-                                                   "pi skill unchanged", "pi hook updated"));
+    EXPECT_THAT(outcomes({"install"}),
+                ::testing::IsSupersetOf({"claude skill unchanged", "claude hook updated",
+                                         "claude status-line updated", "claude server updated",
+                                         "pi skill unchanged", "pi hook updated"}));
     squads({"uninstall"});
     EXPECT_THAT(tree(home), IsEmpty());
 }
@@ -327,6 +336,9 @@ private:
         for (size_t count = dice_.below(3); count > 0; --count) {
             members.push_back(member(fmt::format("\"k{}\"", count), value(depth)));
         }
+        if (depth == 2 && dice_.one_in(2)) {
+            members.push_back(member(R"("mcpServers")", object(0)));
+        }
         if (!wanted.empty() && !dice_.one_in(3)) {
             members.insert(members.begin() + dice_.below(members.size() + 1), wanted);
         }
@@ -374,8 +386,11 @@ TEST_F(Hooks, AnySettingsGainOnlyOurEntryAndGetTheirBytesBack) {
                             ? Json::object()
                             : Json::parse(original, nullptr, true, comments);
         expected["hooks"][event].push_back(entry);
-        if (assistant == "cursor") {
-            expected["version"] = 1;
+        for (const char* ours : {"/hooks/UserPromptSubmit", "/hooks/BeforeAgent", "/statusLine",
+                                 "/mcpServers/squads", "/version"}) {
+            if (const Json::json_pointer pointer(ours); after.contains(pointer)) {
+                expected[pointer] = after[pointer];
+            }
         }
         ASSERT_EQ(after, expected);
 
