@@ -496,6 +496,7 @@ void Engine::stop(TaskId id, FailureKind reason) {
 }
 
 void Engine::complete(TaskId id) {
+    tasks_[id].changes_hands = false;
     tasks_[id].evidence.clear();
     tasks_[id].failure.reset();
     if (tasks_[id].part == Part::Teammate) {

@@ -252,6 +252,7 @@ private:
 
         std::optional<FailureKind> ordered;  // What becomes of it when it has stopped.
         std::optional<TaskId> next_owner;
+        bool changes_hands = false;
 
         // Of a teammate.
         std::optional<TaskId> current;

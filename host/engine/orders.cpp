@@ -110,25 +110,26 @@ void Engine::interrupt(TaskId id, FailureKind reason) {
         return;
     }
     stop_waiting(id);
-    if (reason == FailureKind::Reassigned || reason == FailureKind::Paused) {
-        task.failure = explain(reason, task);
-        if (reason == FailureKind::Paused) {
-            set_status(id, TaskStatus::Paused);
-        } else if (halted_) {
-            set_status(id, TaskStatus::Interrupted);
-        } else {
-            reassign(id, task.next_owner);
-        }
-    } else {
+    const std::optional<TaskId> owner =
+        std::exchange(task.changes_hands, false) ? task.next_owner : task.owner;
+    if (reason != FailureKind::Reassigned && reason != FailureKind::Paused) {
         give_up(id, reason == FailureKind::Declined ? TaskStatus::Failed : TaskStatus::Cancelled,
                 explain(reason, task));
+        return;
+    }
+    task.failure = explain(reason, task);
+    if (reason == FailureKind::Paused || halted_) {
+        set_status(id,
+                   reason == FailureKind::Paused ? TaskStatus::Paused : TaskStatus::Interrupted);
+    }
+    if (task.status == TaskStatus::Running || owner != task.owner) {
+        reassign(id, owner);
     }
 }
 
 void Engine::reopen(TaskId id) {
     Task& task = tasks_[id];
     if (running_.contains(id)) {
-        task.next_owner = task.owner;
         task.ordered = FailureKind::Reassigned;  // It is being stopped, and will start again.
         return;
     }

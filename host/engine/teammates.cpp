@@ -84,7 +84,8 @@ void Engine::reassign(TaskId id, std::optional<TaskId> owner) {
     Task& task = tasks_[id];
     if (running_.contains(id)) {
         task.next_owner = owner;
-        interrupt(id, FailureKind::Reassigned);
+        task.changes_hands = true;
+        interrupt(id, task.ordered.value_or(FailureKind::Reassigned));
         return;
     }
     const std::optional<TaskId> holder = holder_of(id);

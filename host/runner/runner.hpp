@@ -49,8 +49,6 @@ private:
         std::map<std::string, int> hops;  // Of the messages that it has been given, by sender.
         std::deque<Ask> asks;
         Loop::Watch patience;
-        std::string last_call;
-        int repeats = 0;
         std::set<std::string> warned_of;  // Files.
         Loop::Watch pulse;
         std::int64_t busy_at = 0;
@@ -144,6 +142,8 @@ private:
     std::deque<Message> orders_;
     std::vector<Message> notes_;
     std::map<TaskId, size_t> notes_seen_;
+    // By task, across attempts: telling some assistants of a loop starts them again.
+    std::map<TaskId, std::pair<std::string, int>> repeated_calls_;
     std::unordered_map<std::string, TaskId> last_editors_;  // By path.
 };
 

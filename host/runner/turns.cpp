@@ -256,6 +256,9 @@ void Runner::judge(event::Finished finished) {
 void Runner::conclude(event::Finished finished, Judgement judgement) {
     const TaskId task = finished.task;
     shifts_.erase(task);
+    if (!finished.failure || finished.failure->kind != FailureKind::Steered) {
+        repeated_calls_.erase(task);
+    }
     try {
         obey(judgement.orders, true);
     } catch (const Error& trouble) {

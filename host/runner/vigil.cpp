@@ -102,18 +102,17 @@ void Runner::watch_call(TaskId task, const ToolCall& call) {
     if (!run_.plan.team) {
         return;
     }
-    Shift& shift = shifts_.at(task);
+    auto& [last_call, repeats] = repeated_calls_[task];
     const std::string key = call.edits && call.fingerprint.empty()
                                 ? ""
                                 : fmt::format("{} {} {}", call.tool, call.detail, call.fingerprint);
-    shift.repeats =
-        std::exchange(shift.last_call, key) == key && !key.empty() ? shift.repeats + 1 : 1;
+    repeats = std::exchange(last_call, key) == key && !key.empty() ? repeats + 1 : 1;
     const int limit = run_.plan.team->health.repeats;
-    const std::string cause = fmt::format("it made the same call {} times in a row: {} {}",
-                                          shift.repeats, call.tool, call.detail);
-    if (limit > 1 && shift.repeats == 2 * limit) {
+    const std::string cause = fmt::format("it made the same call {} times in a row: {} {}", repeats,
+                                          call.tool, call.detail);
+    if (limit > 1 && repeats == 2 * limit) {
         stall(task, cause);
-    } else if (limit > 1 && shift.repeats == limit) {
+    } else if (limit > 1 && repeats == limit) {
         recorder_.add_event(name_of(task), "health", Notice{cause});
         post({.from = runner_name, .to = name_of(task), .text = stall_prompt(cause)});
     }
