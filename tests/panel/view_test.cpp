@@ -16,22 +16,23 @@ protected:
 
     static RunReport team() {
         using enum TaskStatus;
-        return {.id = "r1",
-                .target = "team",
-                .task = "Build the API",
-                .cost_usd = 0.58,
-                .budget_usd = 5,
-                .results = {{.task = "ann", .status = Idle, .teammate = true},
-                            {.task = "1",
-                             .status = Completed,
-                             .cost_usd = 0.25,
-                             .title = "Schema",
-                             .owner = "bob"},
-                            {.task = "2", .status = Running, .title = "Routes", .owner = "ann"},
-                            {.task = "3", .status = Blocked, .title = "Docs", .depends_on = {"2"}},
-                            {.task = "bob", .status = Idle, .teammate = true},
-                            {.task = "4", .title = "Gone", .cleared = true}},
-                .team = true};
+        return {
+            .id = "r1",
+            .target = "team",
+            .task = "Build the API",
+            .cost_usd = 0.58,
+            .budget_usd = 5,
+            .results = {{.task = "ann", .status = Idle, .teammate = true},
+                        {.task = "1",
+                         .status = Completed,
+                         .cost_usd = 0.25,
+                         .title = "Schema",
+                         .owner = "bob"},
+                        {.task = "2", .status = Running, .title = "Routes", .owner = "ann"},
+                        {.task = "3", .status = Blocked, .title = "Docs", .depends_on = {"2"}},
+                        {.task = "bob", .status = Idle, .teammate = true},
+                        {.task = "4", .error_code = "withdrawn", .title = "Gone", .cleared = true}},
+            .team = true};
     }
 
     void report() { take_in(state_, Progress{run_.id, run_}); }
@@ -90,10 +91,10 @@ TEST_F(PanelView, ListsTeammatesThenTasksWithCostAndBudget) {
     happen("2", "started", "claude");
     happen("2", "tool", "Bash npm test");
     EXPECT_THAT(screen(), AllOf(HasSubstr("running  1/3  $0.58 of $5.00"),
-                                ContainsRegex("1 ● ann +on 2 Routes +running"),
+                                ContainsRegex("1 ● ann +#2 Routes +running"),
                                 ContainsRegex("2 ○ bob +idle +\\$0.25"),
-                                ContainsRegex("4 ● 2 +Routes Bash npm test +ann +12s"),
-                                ContainsRegex("Docs ← 2 +blocked"), Not(HasSubstr("Gone"))));
+                                ContainsRegex("4 ● #2 +Routes · Bash npm test +ann +12s"),
+                                ContainsRegex("Docs · ← #2 +blocked"), Not(HasSubstr("Gone"))));
 }
 
 TEST_F(PanelView, ArrowsLettersAndNumbersSelect) {
@@ -111,7 +112,7 @@ TEST_F(PanelView, TheSelectionStaysOnItsTaskUntilThatIsCleared) {
     type("4");
     run_.results.push_back({.task = "cat", .status = TaskStatus::Idle, .teammate = true});
     report();
-    EXPECT_THAT(screen(), HasSubstr("▸5 ● 2"));
+    EXPECT_THAT(screen(), HasSubstr("▸5 ● #2"));
     run_.results[2].cleared = true;
     report();
     EXPECT_EQ(state_.subject.task, "");
@@ -120,7 +121,7 @@ TEST_F(PanelView, TheSelectionStaysOnItsTaskUntilThatIsCleared) {
 TEST_F(PanelView, KeysBecomeOrders) {
     EXPECT_EQ(orders("4p"), "pause 2");
     EXPECT_EQ(orders("1p"), "pause 2");
-    EXPECT_EQ(orders("1ay"), "pause 2, assign 2");
+    EXPECT_EQ(orders("1ay"), "assign 2, pause 2");
     EXPECT_EQ(orders("1ky"), "kill ann");
     EXPECT_EQ(orders("4ky"), "kill ann");
     EXPECT_EQ(orders("4uy"), "assign 2");
@@ -247,7 +248,7 @@ TEST_F(PanelView, AQuestionIsApprovedOnlyOnceItsEndIsInSight) {
     const std::string question = "Bash: ls" + repeated("\n", 60) + "rm -rf src";
     run_.results[2].question = question;
     report();
-    EXPECT_THAT(screen(), HasSubstr("v to approve or deny: 2"));
+    EXPECT_THAT(screen(), HasSubstr("v to approve or deny: #2"));
     EXPECT_TRUE(type("vy").is_null());
     hit(KeyName::End);
     EXPECT_THAT(screen(), HasSubstr("rm -rf src"));

@@ -12,8 +12,3 @@ squads_bundled_plugin(panel
     SOURCES content.cpp display.cpp feed.cpp plugin.cpp runner_watch.cpp signals.cpp terminal.cpp
     LINK squads-panel-view ${ncursesw_LINK_LIBRARIES})
 target_include_directories(squads-plugin-panel SYSTEM PRIVATE ${ncursesw_INCLUDE_DIRS})
-
-if(SQUADS_TESTS)
-    cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}"
-                   CALL target_link_libraries panel-tests PRIVATE squads-panel-view)
-endif()

@@ -52,13 +52,15 @@ std::string prompt_text(const PlanTask& task) {
     return clip(text, most_text_bytes);
 }
 
-void read_details(const Host& host, const RunReport& run, Content& content) {
+void read_task(const Host& host, const RunReport& run, Content& content) {
     const auto task = std::ranges::find(run.results, content.subject.task, &TaskReport::task);
     if (task == run.results.end() || task->teammate) {
         return;
     }
-    content.prompt =
-        prompt_text(host.get<PlanTask>("journal.task", {{"id", run.id}, {"task", task->task}}));
+    if (content.subject.tab == Tab::Details) {
+        content.prompt =
+            prompt_text(host.get<PlanTask>("journal.task", {{"id", run.id}, {"task", task->task}}));
+    }
     if (task->artifact_path) {
         content.result =
             clip(read_span(*task->artifact_path, {0, most_text_bytes + 1}), most_text_bytes);
@@ -75,7 +77,7 @@ Content read_content(const Host& host, const RunReport& run, const Subject& subj
         } else if (subject.tab == Tab::Diff) {
             read_diff(host, run, content);
         } else {
-            read_details(host, run, content);
+            read_task(host, run, content);
         }
     } catch (...) {
         content.remark = describe_failure();

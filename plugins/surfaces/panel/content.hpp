@@ -1,4 +1,4 @@
-// Reads what the inbox, the diff and the details show.
+// Reads what a tab shows beyond the report and the events.
 #pragma once
 
 #include <squads/host.hpp>

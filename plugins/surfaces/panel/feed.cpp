@@ -15,11 +15,8 @@ constexpr auto least_rest = 40ms;
 constexpr int rest_per_work = 4;  // So a busy run costs the panel at most a fifth of a core.
 constexpr size_t most_runs = 200;
 
-// Whether the tab may have changed. A diff costs several calls of git, so it is read sparingly.
-bool touches(const RunEvent& event, const Subject& subject) {
-    if (subject.tab == Tab::Inbox) {
-        return event.type == "message";
-    }
+// A diff costs several calls of git, so it is read again only after such an event.
+bool changes_status(const RunEvent& event) {
     return event.type == "ended" || enum_named<TaskStatus>(event.type).has_value();
 }
 
@@ -48,10 +45,9 @@ void Feed::serve() {
         if (run_.behind) {
             guarded(&Feed::read_events);
         }
-        if (!run_.behind && std::exchange(content_stale_, false) &&
-            interest_.subject.tab != Tab::Transcript) {
+        if (!run_.behind && std::exchange(content_stale_, false)) {
             Content content = read_content(host_, run_.report, interest_.subject);
-            content.remark += warnings_.take();
+            content.remark = std::string(trim(content.remark + "\n" + warnings_.take()));
             updates_.post(std::move(content));
         }
         if (due) {
@@ -152,6 +148,7 @@ void Feed::refresh() {
     if (interest_.picker) {
         guarded(&Feed::read_runs);
     }
+    content_stale_ |= interest_.subject.tab == Tab::Inbox;
     stale_ = false;
 }
 
@@ -183,8 +180,7 @@ void Feed::read_events() {
     }
     run_.behind = events.size() == filter.limit;
     run_.seen = events.back().sequence;
-    content_stale_ |= std::ranges::any_of(
-        events, [&](const RunEvent& event) { return touches(event, interest_.subject); });
+    content_stale_ |= std::ranges::any_of(events, changes_status);
     updates_.post(
         Progress{.run = interest_.run, .after = filter.after, .events = std::move(events)});
 }

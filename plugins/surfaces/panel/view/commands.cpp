@@ -97,9 +97,7 @@ Result resume_task(State& state, const TaskReport& task) {
 }
 
 Result pause_or_resume(State& state, const TaskReport& task) {
-    using enum TaskStatus;
-    if (task.status == Paused || task.status == Failed || task.status == Cancelled ||
-        task.status == Interrupted) {
+    if (is_halted(task)) {
         return resume_task(state, task);
     }
     return ordering(state.run.id, {{Verb::Pause, task.task}},
@@ -111,10 +109,9 @@ Result abort_task(State& state, const TaskReport& task) {
         return refuse(state, fmt::format("There is nothing to abort: {} is {}.", called(task),
                                          name_of(task.status)));
     }
-    // Paused first, or the teammate would claim it again at once.
     std::vector<Order> orders{{Verb::Pause, task.task}};
     if (task.owner) {
-        orders.push_back({Verb::Assign, task.task});
+        orders.insert(orders.begin(), {Verb::Assign, task.task});
     }
     return confirm(state, fmt::format("Abort the work on {}, and leave it paused?", called(task)),
                    ordering(state.run.id, orders, fmt::format("Aborted {}.", called(task))));
@@ -153,6 +150,9 @@ Result reassign(State& state, const TaskReport& task) {
 }
 
 Result complete(State& state, const TaskReport& task) {
+    if (task.status == TaskStatus::Running) {
+        return refuse(state, "Its agent is at work. Pause it first, with p.");
+    }
     state.dialog =
         TextInput{fmt::format("Complete {} without its agent. Result (optional)", called(task)),
                   [run = state.run.id, name = task.task](const std::string& text) {

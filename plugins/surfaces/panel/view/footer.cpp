@@ -31,9 +31,12 @@ Hints selection_hints(const State& state) {
     if (task->status == TaskStatus::Completed) {
         return {};
     }
-    Hints hints{{"m", "message"}, {"p", "pause/resume"}, {"x", "cancel"}, {"c", "complete"}};
+    Hints hints{{"m", "message"}, {"p", is_halted(*task) ? "resume" : "pause"}, {"x", "cancel"}};
     if (state.run.team) {
         hints.insert(hints.end(), {{"r", "reassign"}, {"u", "unassign"}});
+    }
+    if (task->status != TaskStatus::Running) {
+        hints.push_back({"c", "complete"});
     }
     return hints;
 }
@@ -89,7 +92,7 @@ Line keys_line(const State& state) {
     const size_t width = state.size.width;
     const bool in_run = std::holds_alternative<std::monostate>(state.dialog) &&
                         (state.focus == Focus::List || state.focus == Focus::Pane);
-    const Line always = in_run ? hint_line({{"?", "keys"}, {"q", "quit"}}, width) : Line();
+    const Line always = in_run ? hint_line({{"?", "keys"}, {"q", "quit"}}, width / 3) : Line();
     return spread(hint_line(hints_of(state), width - always.width()), always, width);
 }
 
@@ -143,7 +146,7 @@ Lines waiting_lines(const State& state) {
     Row asking;
     for (const TaskReport& task : state.run.results) {
         if (task.question) {
-            asking.push_back(task.task);
+            asking.push_back(label_of(task.task));
         }
     }
     if (asking.empty() || (state.focus != Focus::List && state.focus != Focus::Pane)) {

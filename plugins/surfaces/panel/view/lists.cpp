@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
 #include <squads/support/format.hpp>
 #include <squads/support/text.hpp>
 
@@ -54,10 +55,7 @@ std::vector<Slot> slots_of(const State& state, const std::vector<const TaskRepor
 Line remark_on(const State& state, const TaskReport& task) {
     Line line;
     if (const TaskReport* work = task.teammate ? work_of(state, task) : nullptr) {
-        return line.add("on " + work->task + " ").add(clip(work->title, 200), Tone::Faint);
-    }
-    if (!task.title.empty()) {
-        line.add(clip(task.title, 200) + " ");
+        return line.add(label_of(work->task) + " ").add(clip(work->title, 200), Tone::Faint);
     }
     if (task.question) {
         line.add(clip(first_line(*task.question), 200), Tone::Wary);
@@ -66,11 +64,15 @@ Line remark_on(const State& state, const TaskReport& task) {
     } else if (task.status == TaskStatus::Failed || task.status == TaskStatus::Waiting) {
         line.add(clip(task.error.value_or(""), 200), Tone::Bad);
     } else if (task.status == TaskStatus::Blocked && !task.depends_on.empty()) {
-        line.add(clip(fmt::format("← {}", fmt::join(task.depends_on, ", ")), 200), Tone::Faint);
+        Row needed;
+        std::ranges::transform(task.depends_on | std::views::take(20), std::back_inserter(needed),
+                               label_of);
+        line.add(fmt::format("← {}", fmt::join(needed, ", ")), Tone::Faint);
     } else if (task.teammate) {
         line.add(task.backend + " " + task.model, Tone::Faint);
     }
-    return line;
+    const bool both = !task.title.empty() && line.width() > 0;
+    return Line(clip(task.title, 200)).add(both ? " · " : "", Tone::Faint).add(line);
 }
 
 // Its mark says that a task is running or has completed, so those get their time in words' place.
@@ -147,7 +149,7 @@ Line run_line(const State& state, const RunReport& run, size_t width) {
     if (state.scope == Scope::All) {
         left.add(Line(run.project.filename().string()).fit(width / 7)).add(" ");
     }
-    left.add(Line(run.target).fit(width / 8))
+    left.add(Line(run.target).fit(std::max<size_t>(width / 8, 8)))
         .add(" ")
         .add(clip(first_line(run.task), 200), Tone::Faint);
     Line right;

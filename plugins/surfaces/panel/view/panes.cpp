@@ -27,11 +27,7 @@ Line time_lead(std::int64_t at, size_t width) {
     return Line(format_local_time(at, width < 70 ? "%H:%M " : "%H:%M:%S "), Tone::Faint);
 }
 
-Lines entry_lines(const Entry& entry, size_t name_width, size_t width) {
-    Line lead = time_lead(entry.at, width);
-    if (name_width > 0) {
-        lead.add(Line(entry.task, Tone::Strong).fit(name_width)).add(" ");
-    }
+Lines entry_lines(Line lead, const Entry& entry, size_t width) {
     // An agent's own words stand behind a bar, so that they cannot pass for an event.
     if (entry.type == "text") {
         const size_t indent = lead.width();
@@ -44,8 +40,19 @@ Lines entry_lines(const Entry& entry, size_t name_width, size_t width) {
     if (entry.type == "tool") {
         return wrap(lead.add("→ ", Tone::Busy), entry.text, Tone::Faint, width);
     }
-    const Tone tone = tone_of(entry.type);
-    return wrap(lead, entry.type + " " + entry.text, tone, width);
+    const std::string text = entry.text == entry.type ? entry.type : entry.type + " " + entry.text;
+    return wrap(lead, text, tone_of(entry.type), width);
+}
+
+// Of the column that says which task an entry is about. One task's transcript has none.
+size_t source_width(const State& state, size_t width) {
+    size_t widest = 0;
+    for (const TaskReport& task : state.run.results) {
+        if (state.subject.task.empty() || task.owner == state.subject.task) {
+            widest = std::max(widest, display_width(label_of(task.task)));
+        }
+    }
+    return std::min(widest, width / 6);
 }
 
 Document transcript_document(const State& state, size_t width) {
@@ -53,19 +60,26 @@ Document transcript_document(const State& state, size_t width) {
     if (entries.empty() && state.transcript.is_whole()) {
         return remark_document("Nothing has happened yet.", width);
     }
-    size_t name_width = 0;
-    const TaskReport* selected = find_task(state, state.subject.task);
-    for (const TaskReport& task : state.run.results) {
-        if (selected == nullptr || (selected->teammate && task.owner == selected->task)) {
-            name_width = std::max(name_width, std::min(display_width(task.task), width / 6));
-        }
+    // A command says nothing as it works, so its result stands for its words.
+    std::optional<Entry> result;
+    if (state.content && !state.content->result.empty() && !entries.empty() &&
+        std::ranges::count(entries, "text", &Entry::type) == 0) {
+        result = {.at = entries.back()->at, .type = "text", .text = state.content->result};
     }
-    const size_t parts = entries.size();
+    const size_t parts = entries.size() + (result ? 1 : 0);
+    const auto lines_of = [&state, entries = std::move(entries), result, width,
+                           source = source_width(state, width)](size_t part) {
+        const Entry& entry = part < entries.size() ? *entries[part] : *result;
+        Line lead = time_lead(entry.at, width);
+        if (source > 0) {
+            const bool own = entry.task == state.subject.task;
+            lead.add(Line(own ? "" : label_of(entry.task), Tone::Strong).fit(source)).add(" ");
+        }
+        return entry_lines(lead, entry, width);
+    };
     return after_remark(
         state.transcript.is_whole() ? "" : "Earlier events are in `squads logs --events`.",
-        {parts, [entries = std::move(entries), name_width,
-                 width](size_t part) { return entry_lines(*entries[part], name_width, width); }},
-        width);
+        {parts, lines_of}, width);
 }
 
 Lines message_lines(const Message& message, size_t width) {

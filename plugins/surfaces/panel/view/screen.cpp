@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <squads/support/format.hpp>
+#include <squads/support/tally.hpp>
 #include <squads/support/text.hpp>
 
 #include "footer.hpp"
@@ -27,9 +28,8 @@ Line totals(const State& state) {
     size_t tasks = 0;
     size_t completed = 0;
     for (const TaskReport& task : run.results) {
-        const bool counts = !task.teammate && !task.cleared && task.error_code != "withdrawn";
-        tasks += counts ? 1 : 0;
-        completed += counts && task.status == TaskStatus::Completed ? 1 : 0;
+        tasks += counts(task) ? 1 : 0;
+        completed += counts(task) && task.status == TaskStatus::Completed ? 1 : 0;
     }
     Line line(name_of(run.status), tone_of(name_of(run.status)));
     line.add(fmt::format("  {}/{}  {}", completed, tasks, format_usd(run.cost_usd)));
@@ -52,11 +52,11 @@ Lines header(const State& state) {
     if (state.focus == Focus::Picker) {
         return {Line(" squads", Tone::Strong)};
     }
-    const Line target(" " + state.run.target, Tone::Strong);
-    Lines lines{spread(target, Line(" ").add(totals(state)), width)};
-    if (state.size.height >= 16) {
-        const Line id(width >= 60 ? " " + state.run.id + " " : "", Tone::Faint);
-        lines.push_back(spread(Line(" " + one_line(state.run.task)), id, width));
+    Line name(" " + state.run.target, Tone::Strong);
+    name.add(width >= 80 ? "  " + state.run.id : "", Tone::Faint);
+    Lines lines{spread(name, Line(" ").add(totals(state)), width)};
+    if (state.size.height >= 16 && !trim(state.run.task).empty()) {
+        lines.emplace_back(" " + one_line(state.run.task));
     }
     return lines;
 }
@@ -107,14 +107,16 @@ Line text_title(const State& state, size_t width) {
     if (state.focus == Focus::Question) {
         const TaskReport* task = find_task(state, state.question.task);
         const bool stands = task != nullptr && task->question == state.question.text;
-        return Line(state.question.task + (stands ? " asks" : " no longer asks this"), Tone::Wary);
+        return Line(label_of(state.question.task) + (stands ? " asks" : " no longer asks this"),
+                    Tone::Wary);
     }
     Line title;
     if (!state.subject.task.empty()) {
-        title.add(fit_width(printable_line(state.subject.task), width / 4) + ": ", Tone::Strong);
+        title.add(fit_width(printable_line(label_of(state.subject.task)), width / 4) + ": ",
+                  Tone::Strong);
     }
     const auto open = static_cast<size_t>(state.subject.tab);
-    const bool all_fit = title.width() + 44 <= width;
+    const bool all_fit = title.width() + 39 <= width;
     for (size_t tab = 0; tab < tab_names.size(); ++tab) {
         if (tab == open) {
             Line name(fmt::format("[{}]", tab_names[tab]), Tone::Strong);
@@ -137,8 +139,9 @@ Lines text_part(const State& state, Size size) {
     const bool page = state.focus == Focus::Question || state.focus == Focus::Help;
     const Scroll& scroll = page ? state.page_scroll : state.scroll;
     const Document text = text_in_focus(state, size.width);
+    const char* more = page ? "more ↓" : "↓";
     Lines lines{rule(text_title(state, size.width), size.width + 2,
-                     shows_end(text, scroll, size.height) ? "" : "more ↓")};
+                     shows_end(text, scroll, size.height) ? "" : more)};
     for (const Line& line : in_sight(text, scroll, size.height)) {
         lines.push_back(Line(" ").add(line));
     }

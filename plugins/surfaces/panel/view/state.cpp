@@ -108,6 +108,12 @@ size_t picked_row(const State& state) {
     return found == state.runs->end() ? 0 : found - state.runs->begin();
 }
 
+bool is_halted(const TaskReport& task) {
+    using enum TaskStatus;
+    return task.status == Paused || task.status == Failed || task.status == Cancelled ||
+           task.status == Interrupted;
+}
+
 const TaskReport* find_task(const State& state, const std::string& name) {
     const auto found = std::ranges::find(state.run.results, name, &TaskReport::task);
     return found == state.run.results.end() ? nullptr : &*found;
@@ -127,9 +133,14 @@ const TaskReport* work_of(const State& state, const TaskReport& teammate) {
     return held;
 }
 
-const std::string& shown_name(const State& state, const std::string& name) {
+std::string label_of(const std::string& name) {
+    const bool numbered = !name.empty() && name.find_first_not_of("0123456789") == name.npos;
+    return numbered ? "#" + name : name;
+}
+
+std::string shown_name(const State& state, const std::string& name) {
     const auto found = state.shown_names.find(name);
-    return found == state.shown_names.end() ? name : found->second;
+    return found == state.shown_names.end() ? label_of(name) : found->second;
 }
 
 }  // namespace squads::panel

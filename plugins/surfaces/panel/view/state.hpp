@@ -80,8 +80,16 @@ std::vector<const TaskReport*> listed(const State& state);
 size_t selected_row(const State& state, const std::vector<const TaskReport*>& rows);
 size_t picked_row(const State& state);
 
+// It goes no further unless it is resumed.
+bool is_halted(const TaskReport& task);
+
 const TaskReport* find_task(const State& state, const std::string& name);
 const TaskReport* work_of(const State& state, const TaskReport& teammate);
-const std::string& shown_name(const State& state, const std::string& name);
+
+// A task that is named by a number is "#3", so that it is not taken for the key of its row.
+std::string label_of(const std::string& name);
+
+// A teammate's name in the team's naming style, and else the label.
+std::string shown_name(const State& state, const std::string& name);
 
 }  // namespace squads::panel
