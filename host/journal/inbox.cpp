@@ -60,16 +60,17 @@ void Journal::check_post(RunNumber run, const PostRequest& request) {
     }
 }
 
-engine::MessageId Journal::post(RunNumber run, const Message& message, bool rings) {
-    Transaction transaction(database_, Transaction::Mode::Durable);
+engine::MessageId Journal::add_message(RunNumber run, const Message& message) {
     database_.execute("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, '', ?)", run,
                       now_ms(), message.kind, message.from, message.to, message.text,
                       MessageStatus::Queued, message.hops);
-    const engine::MessageId id = database_.last_row();
-    transaction.commit();
-    if (rings) {
-        claims_.connect(run);
-    }
+    return database_.last_row();
+}
+
+engine::MessageId Journal::post(RunNumber run, const Message& message) {
+    const engine::MessageId id = add_message(run, message);
+    claims_.connect(run);
+    sync();
     return id;
 }
 

@@ -44,6 +44,18 @@ std::vector<EventRecord> read_events(Query row) {
     return events;
 }
 
+std::vector<TaskRecord> read_tasks(Query row) {
+    std::vector<TaskRecord> tasks;
+    while (row.next()) {
+        tasks.push_back({row.text(2), row.text(5), row.text(6), row.named<TaskStatus>(7),
+                         json_if_any<Failure>(row, 8), row.text(3), row.text(4), row.text(9),
+                         static_cast<int>(row.integer(10)), json_if_any<Receipt>(row, 11),
+                         row.text(12), json_if_any<Row>(row, 13).value_or(Row()),
+                         row.named<Part>(14), row.text(15), row.text(16), row.integer(17) != 0});
+    }
+    return tasks;
+}
+
 Spend read_spend(const Query& row, int first) {
     return {row.integer(first),
             row.integer(first + 1) != 0,
@@ -54,7 +66,7 @@ Spend read_spend(const Query& row, int first) {
 }  // namespace
 
 Journal::Journal(const fs::path& state_folder)
-    : database_(in_private_folder(state_folder)), claims_(state_folder) {
+    : file_(in_private_folder(state_folder)), database_(file_), claims_(state_folder) {
     if (format() == 0) {
         create_schema(state_folder);
     }
@@ -113,8 +125,7 @@ Claim Journal::create(Snapshot& snapshot, std::string_view plan) {
 
 void Journal::commit(const Snapshot& snapshot, const Changes& changes) {
     const RunRecord& run = snapshot.run;
-    Transaction transaction(
-        database_, changes.durable ? Transaction::Mode::Durable : Transaction::Mode::Write);
+    Transaction transaction(database_, Transaction::Mode::Write);
     database_.execute(
         "UPDATE runs SET status = ?, duration_ms = ?, budget = ?, settings = ? WHERE number = ?",
         run.status, run.duration_ms, run.budget, to_text(run.settings), run.number);
@@ -143,6 +154,14 @@ void Journal::commit(const Snapshot& snapshot, const Changes& changes) {
         database_.execute("REPLACE INTO amendments VALUES (?, ?, ?)", run.number, position, task);
     }
     transaction.commit();
+    if (changes.durable) {
+        sync();
+    }
+}
+
+// As `synchronous = FULL` would, but without holding the lock that every other writer needs.
+void Journal::sync() const {
+    sync_path(file_.native() + "-wal");
 }
 
 void Journal::write_task(const Snapshot& snapshot, size_t position) {
@@ -229,19 +248,8 @@ std::vector<RunRecord> Journal::list(const fs::path& project, const std::string&
 Snapshot Journal::snapshot(RunNumber run) {
     const Transaction transaction(database_, Transaction::Mode::Read);
     Snapshot snapshot{read_checked_run(run)};
-    for (Query row = database_.query("SELECT name, backend, model, status, failure, agent, "
-                                     "account, evidence, reworks, receipt, title, after, part, "
-                                     "owner, question, cleared FROM tasks "
-                                     "WHERE run = ? ORDER BY position",
-                                     run);
-         row.next();) {
-        snapshot.tasks.push_back({row.text(0), row.text(1), row.text(2), row.named<TaskStatus>(3),
-                                  json_if_any<Failure>(row, 4), row.text(5), row.text(6),
-                                  row.text(7), static_cast<int>(row.integer(8)),
-                                  json_if_any<Receipt>(row, 9), row.text(10),
-                                  json_if_any<Row>(row, 11).value_or(Row()), row.named<Part>(12),
-                                  row.text(13), row.text(14), row.integer(15) != 0});
-    }
+    snapshot.tasks =
+        read_tasks(database_.query("SELECT * FROM tasks WHERE run = ? ORDER BY position", run));
     for (Query row = database_.query(
              "SELECT task, number, backend, model, started_at, duration_ms, conversation, denials, "
              "cost, estimated, input_tokens, output_tokens, cache_write_tokens, "
@@ -259,6 +267,13 @@ Snapshot Journal::snapshot(RunNumber run) {
     last.next();
     snapshot.last_sequence = last.integer(0);
     return snapshot;
+}
+
+Snapshot Journal::roster(RunNumber run, const std::string& task) {
+    return {read_checked_run(run),
+            read_tasks(database_.query("SELECT * FROM tasks WHERE run = ? AND (part = 'teammate' "
+                                       "OR name = ?) ORDER BY position",
+                                       run, task))};
 }
 
 Plan Journal::plan(RunNumber run) {

@@ -30,6 +30,8 @@ public:
                                 bool teams_only);
 
     Snapshot snapshot(RunNumber run);
+    // Quick on any board: only its teammates and the task of that name, and no attempts.
+    Snapshot roster(RunNumber run, const std::string& task);
     Plan plan(RunNumber run);
     Spend spend(RunNumber run);
     std::vector<EventRecord> events(RunNumber run, std::int64_t after, size_t limit);
@@ -44,8 +46,9 @@ public:
 
     // Refuses a message that is empty, too long, or for nobody who could read it.
     void check_post(RunNumber run, const PostRequest& request);
-    // Adds to the run's inbox, and wakes its runner if it `rings`.
-    engine::MessageId post(RunNumber run, const Message& message, bool rings = true);
+    // Adds to the run's inbox. post() also wakes its runner, and then waits for the disk.
+    engine::MessageId add_message(RunNumber run, const Message& message);
+    engine::MessageId post(RunNumber run, const Message& message);
     void take_back(engine::MessageId id);
     Message message(engine::MessageId id);
     std::vector<Message> queued_messages(RunNumber run, engine::MessageId after = 0);
@@ -54,11 +57,13 @@ public:
 private:
     void create_schema(const fs::path& state_folder);
     std::int64_t format();
+    void sync() const;
     RunRecord read_run(RunNumber number);
     RunRecord read_checked_run(RunNumber number);
     void write_task(const Snapshot& snapshot, size_t position);
     void write_attempt(RunNumber run, const AttemptRecord& attempt);
 
+    fs::path file_;
     Database database_;
     Claims claims_;
 };

@@ -49,6 +49,9 @@ void RunOperations::offer_live_operations() {
         throw invalid("unknown_task", fmt::format("the run has no task '{}'", request.task),
                       suggest(request.task, names));
     });
+    session_.offer<TaskRequest>("journal.roster", [this](const TaskRequest& request) {
+        return journal::report_of(journal().roster(find(request.id).number, request.task));
+    });
     session_.offer<TaskRequest>("journal.bell", [this](const TaskRequest& request) {
         const Descriptor bell = journal().claims().connect(find(request.id).number, request.attend);
         return bell ? ::fcntl(bell.get(), F_DUPFD_CLOEXEC, 0) : -1;

@@ -95,7 +95,8 @@ void Runner::perform(const effect::Deliver& deliver) {
 
 Message Runner::post(Message message) {
     message.text = clip(message.text, max_message_bytes);
-    message.id = journal_.post(run_.snapshot.run.number, message, false);
+    message.id = journal_.add_message(run_.snapshot.run.number, message);
+    recorder_.need_durability();
     read_inbox();
     return message;
 }

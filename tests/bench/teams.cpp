@@ -10,6 +10,7 @@ namespace squads::testing {
 namespace {
 
 constexpr int sample_count = 200;
+constexpr int board_size = 1000;  // Behind the agent that is sent messages.
 
 void pause_for(int milliseconds) {
     std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
@@ -24,10 +25,13 @@ void time_arrivals(Bench& bench, const std::string& work, bool has_target, int g
                    const std::function<void(const std::string&)>& post) {
     const size_t before = worker_notes(bench).size();
     for (int sample = 0; sample < sample_count; ++sample) {
-        post(fmt::format("<<lead {}>>", steady_ns()));
+        const std::string stamp = fmt::format("lead {}", steady_ns());
+        post("<<" + stamp + ">>");
         pause_for(gap_ms);
+        eventually([&] {
+            return bench.read(bench.variables["WORKER_LOG"]).find(stamp) != std::string::npos;
+        });
     }
-    pause_for(500);
     std::map<std::string, double> first;
     for (const std::vector<WorkerNote> notes = worker_notes(bench);
          const WorkerNote& note : std::span(notes).subspan(before)) {
@@ -97,7 +101,7 @@ void time_tasks(bool in_worktree) {
     time_arrivals(bench,
                   in_worktree ? "A new task reaching an idle teammate in a worktree"
                               : "A new task reaching an idle teammate, outside git",
-                  true, in_worktree ? 120 : 30, [&](const std::string& text) {
+                  true, in_worktree ? 150 : 60, [&](const std::string& text) {
                       lead.call("squad_modify", {{"action", "add_task"}, {"text", text}});
                   });
     if (!in_worktree) {
@@ -116,6 +120,12 @@ void bench_teams() {
         bench.squads({"team", "spawn", "w0"});
         bench.squads({"team", "task", "add", "Work"});
         const Lead lead(bench);
+        for (int task = 0; task < board_size; ++task) {
+            lead.call("squad_modify", {{"action", "add_task"}, {"text", "Later"}});
+        }
+        while (bench.json({"runs", "show"})["results"].size() < board_size + 2) {
+            pause_for(500);
+        }
         time_arrivals(bench, "A message reaching a working agent, posted through MCP", true, 20,
                       [&](const std::string& text) {
                           lead.call("squad_message", {{"to", "w0"}, {"message", text}});

@@ -92,7 +92,8 @@ std::optional<Commit> Isolated::on_branch(const std::string& id) {
 // A command begins afresh each time, so that what it does is done once.
 std::optional<Commit> Isolated::unfinished_work(const Repository& repository, const Turn& turn) {
     const std::string ref = run_.refs.work(turn.task.name);
-    const std::optional<Commit> work = repository.find(ref);
+    const std::optional<Commit> work =
+        turn.attempt == 1 && !turn.answered ? std::nullopt : repository.find(ref);
     if (!work || turn.answered) {
         return work;
     }

@@ -95,10 +95,7 @@ sqlite3_stmt* Database::prepare(const char* sql) {
     return statement;
 }
 
-Transaction::Transaction(Database& database, Mode mode) : database_(database), mode_(mode) {
-    if (mode == Mode::Durable) {
-        database.execute_script("PRAGMA synchronous = FULL");
-    }
+Transaction::Transaction(Database& database, Mode mode) : database_(database) {
     database.execute(mode == Mode::Read ? "BEGIN" : "BEGIN IMMEDIATE");
 }
 
@@ -115,9 +112,6 @@ Transaction::~Transaction() {
 void Transaction::commit() {
     database_.execute("COMMIT");
     open_ = false;
-    if (mode_ == Mode::Durable) {
-        database_.execute_script("PRAGMA synchronous = NORMAL");
-    }
 }
 
 }  // namespace squads

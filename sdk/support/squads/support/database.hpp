@@ -91,11 +91,7 @@ private:
 // Rolled back unless committed.
 class Transaction {
 public:
-    enum class Mode {
-        Read,
-        Write,   // Survives the death of the process.
-        Durable  // Survives the loss of power too, as then does everything before it.
-    };
+    enum class Mode { Read, Write };
 
     Transaction(Database& database, Mode mode);
     Transaction(const Transaction&) = delete;
@@ -106,7 +102,6 @@ public:
 
 private:
     Database& database_;
-    Mode mode_;
     bool open_ = true;
 };
 
