@@ -1,5 +1,7 @@
 // The ACP client on three real agents, and on a scripted one for what they do not show.
 #include "assistants/acp_agent.hpp"
+#include "assistants/asking.hpp"
+#include "assistants/live_team.hpp"
 
 namespace squads::testing {
 
@@ -45,6 +47,18 @@ TEST_P(AcpAgent, CannotWriteAtRead) {
     EXPECT_FALSE(has("made.txt"));
     EXPECT_TRUE(server->requests().back().mentions("TRIED-1"));
     EXPECT_THAT(report.dump(), HasSubstr("read-only"));
+}
+
+TEST_P(AcpAgentInFull, WaitsForAYesOrANoToACommand) {
+    step("zed");
+    serve({shell_call("./yes.sh"), shell_call("./no.sh")});
+    expect_a_yes_and_a_no(*this);
+}
+
+TEST_P(AcpAgentInFull, StopsCleanlyAtAQuestion) {
+    step("zed");
+    serve({shell_call("./no.sh")});
+    expect_a_clean_stop_at_a_question(*this, *server);
 }
 
 TEST_P(AcpAgent, FailsOnA401) {
@@ -151,6 +165,21 @@ TEST_P(AcpAgentInFull, UsesTheSquadsMcpServerOrSaysThatItCannot) {
     } else {
         EXPECT_THAT(server->requests().back().said, HasSubstr("KEY OF 9"));
     }
+}
+
+TEST_P(AcpAgentInFull, UsesTheTeamsDeskAtRead) {
+    if (agent == "copilot") {
+        GTEST_SKIP() << "It lacks the transport.";
+    }
+    serve({use(agent == "gemini" ? "mcp_squads_board_list" : "squads_board_list", Json::object())});
+    LiveTeam team(*this);
+    team.command({"spawn", "ann", "--backend", "zed", "--agent", "researcher"});
+    team.command({"task", "add", "Later", "--title", "ON THE BOARD", "--paused"});
+
+    team.command({"task", "add", "Look"});
+
+    ASSERT_TRUE(team.reaches("2", "completed"));
+    EXPECT_THAT(server->requests().back().said, HasSubstr("ON THE BOARD"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Real, AcpAgent, ::testing::Values("gemini", "opencode", "copilot"),

@@ -66,4 +66,17 @@ TEST_F(RealCopilot, FailsWithoutALogin) {
     EXPECT_EQ(run()["errorCode"], "auth");
 }
 
+TEST_F(RealCopilot, ShowsEachFileOfAPatch) {
+    step();
+    serve({use(
+        "apply_patch",
+        {{"input",
+          "*** Begin Patch\n*** Add File: a.txt\n+a\n*** Add File: b.txt\n+b\n*** End Patch\n"}})});
+    variables["COPILOT_MODEL"] = "gpt-5.4";
+
+    EXPECT_EQ(run()["status"], "completed");
+    EXPECT_EQ(read("a.txt") + read("b.txt"), "a\nb\n");
+    EXPECT_THAT(events(), AllOf(HasSubstr("apply_patch a.txt"), HasSubstr("apply_patch b.txt")));
+}
+
 }  // namespace squads::testing

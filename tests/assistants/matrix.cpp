@@ -1,6 +1,6 @@
 // The same scenarios on every real assistant. Those of WholeMatrix run under `./dev test --all`.
+#include "assistants/asking.hpp"
 #include "assistants/profile.hpp"
-#include "support/fixture.hpp"
 
 namespace squads::testing {
 
@@ -139,6 +139,35 @@ TEST_P(Matrix, CannotWriteAtRead) {
     expect_answer(run());
 
     EXPECT_FALSE(has("made.txt"));
+}
+
+TEST_P(Matrix, WaitsForAYesOrANoToACommand) {
+    if (!assistant.asks) {
+        GTEST_SKIP() << "It cannot wait for an answer.";
+    }
+    step();
+    serve({assistant.shell("./yes.sh"), assistant.shell("./no.sh")});
+
+    expect_a_yes_and_a_no(*this);
+
+    EXPECT_TRUE(server->requests().back().mentions("THE REASON"));
+}
+
+TEST_P(WholeMatrix, StopsCleanlyAtAQuestion) {
+    if (!assistant.asks) {
+        GTEST_SKIP() << "It cannot wait for an answer.";
+    }
+    step();
+    serve({assistant.shell("./no.sh")});
+    expect_a_clean_stop_at_a_question(*this, *server);
+}
+
+TEST_P(WholeMatrix, AsksNothingAtRead) {
+    step({{"permissions", "read"}, {"allowedTools", {"Bash(ls)"}}});
+    serve({assistant.shell("./no.sh")});
+
+    EXPECT_EQ(AttendedRun(*this).wait()["status"], "completed");
+    EXPECT_FALSE(has("no.ran"));
 }
 
 TEST_P(Matrix, FailsOnA401) {

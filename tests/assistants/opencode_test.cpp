@@ -63,4 +63,18 @@ TEST_F(RealOpenCode, NamesAnUnknownModel) {
     EXPECT_EQ(run()["errorCode"], "model");
 }
 
+TEST_F(RealOpenCode, ShowsEachFileOfAPatch) {
+    step({{"model", "mock/gpt-5"}});
+    serve({use(
+        "apply_patch",
+        {{"patchText",
+          "*** Begin Patch\n*** Add File: a.txt\n+a\n*** Add File: b.txt\n+b\n*** End Patch\n"}})});
+    std::string& config = variables["OPENCODE_CONFIG_CONTENT"];
+    config.replace(config.find("m1"), 2, "gpt-5");
+
+    EXPECT_EQ(run()["status"], "completed");
+    EXPECT_EQ(read("a.txt") + read("b.txt"), "a\nb\n");
+    EXPECT_THAT(events(), AllOf(HasSubstr("apply_patch a.txt"), HasSubstr("apply_patch b.txt")));
+}
+
 }  // namespace squads::testing

@@ -12,8 +12,9 @@ struct Profile {
     std::function<ModelReply(const fs::path& file, const std::string& content)> write;
     std::function<ModelReply(const std::string& command)> shell;
     std::function<ModelReply(const std::string& server, const std::string& tool)>
-        call_mcp;    // If it can.
-    Words settings;  // Files, from the home folder, that a run must leave as they are.
+        call_mcp;       // If it can.
+    Words settings;     // Files, from the home folder, that a run must leave as they are.
+    bool asks = false;  // It can wait for the user's answer to a tool request.
 };
 
 // Those that are linked into this program, by name.

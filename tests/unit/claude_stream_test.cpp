@@ -61,6 +61,20 @@ void corrupt_a_value(Dice& dice, Json& value) {
     }
 }
 
+// The captured denial, with a request for that call before it.
+Words lines_that_ask(const std::string& tool, const Json& input) {
+    Words lines = captured_lines("denied-but-success.jsonl");
+    const Json result = Json::parse(lines.back());
+    const Json request{{"subtype", "can_use_tool"},
+                       {"tool_name", tool},
+                       {"input", input},
+                       {"tool_use_id", result["permission_denials"][0]["tool_use_id"]}};
+    lines.insert(
+        lines.begin() + 1,
+        to_text({{"type", "control_request"}, {"request_id", "q"}, {"request", request}}) + "\n");
+    return lines;
+}
+
 }  // namespace
 
 class ClaudeStream : public ScratchTest {
@@ -74,7 +88,9 @@ protected:
 
     ~ClaudeStream() override { ::setenv("HOME", home_before_.c_str(), 1); }
 
-    Replay replay(const Words& pieces, int exit_status = 0, std::string_view errors = "") const {
+    // The backend gets `orders` as soon as it has asked something.
+    Replay replay(const Words& pieces, int exit_status = 0, std::string_view errors = "",
+                  Words orders = {}) const {
         Replay seen;
         runner::Meter meter;
         const auto take = [&](const BackendOutput& output) {
@@ -94,6 +110,10 @@ protected:
         take(backend.start(&session_, {.task = "a", .workspace = "/project"}, "Do it."));
         for (const std::string& piece : pieces) {
             take(backend.feed(SQUADS_STDOUT, piece));
+            for (const std::string& order :
+                 seen.all<Ask>().empty() ? Words() : std::exchange(orders, {})) {
+                take(backend.send(order));
+            }
         }
         take(backend.feed(SQUADS_STDERR, errors));
         take(backend.finish(exit_status));
@@ -123,7 +143,8 @@ TEST_F(ClaudeStream, SuccessGivesTheAnswerTheToolCallsAndAnExactCost) {
     const Replay seen = replay(captured_lines("success-write.jsonl"));
     EXPECT_EQ(seen.answer, "Done.");
     EXPECT_THAT(seen.all<Failure>(), IsEmpty());
-    EXPECT_THAT(seen.all<ToolCall>(), ElementsAre(::testing::FieldsAre("Write", "a.txt")));
+    EXPECT_THAT(seen.all<ToolCall>(),
+                ElementsAre(::testing::FieldsAre("Write", "a.txt", true, Not(IsEmpty()))));
     EXPECT_EQ(seen.all<Conversation>().at(0).id, "97b619bc-1542-4c6c-8a6a-81fd8433c635");
     EXPECT_EQ(seen.all<Usage>().size(), 2U) << "a call is counted once, not for each of its blocks";
     EXPECT_EQ(seen.spend, (journal::Spend{2 * sonnet_call, false, {2000, 200, 400, 0, 6000}}));
@@ -135,6 +156,29 @@ TEST_F(ClaudeStream, DeniedToolIsReportedOnceAndIsNoFailure) {
                 ElementsAre(::testing::FieldsAre("Write", "a.txt", Not(IsEmpty()))));
     EXPECT_EQ(seen.answer, "I could not write the file.");
     EXPECT_EQ(seen.spend.cost, 2 * sonnet_call);
+}
+
+TEST_F(ClaudeStream, RequestHasTheWholeCommandAndANoIsReportedOnce) {
+    const std::string command = repeated("true && ", 500) + "./last.sh";
+    const std::string no = encode_tagged(Answer{"q", false, "THE REASON"});
+    const Replay seen = replay(lines_that_ask("Bash", {{"command", command}}), 0, "", {no, no});
+    EXPECT_THAT(seen.all<Ask>(), ElementsAre(::testing::FieldsAre("q", "Bash", command)));
+    EXPECT_EQ(seen.all<Denial>().size(), 1U);
+    EXPECT_THAT(seen.input, HasSubstr("THE REASON"));
+}
+
+TEST_F(ClaudeStream, YesThatComesAfterAStopAllowsNothing) {
+    const Replay seen = replay(lines_that_ask("Bash", {{"command", "./a.sh"}}), 0, "",
+                               {encode_tagged(Stop{}), encode_tagged(Answer{"q", true})});
+    EXPECT_THAT(seen.input,
+                AllOf(HasSubstr(R"("behavior":"deny")"), Not(HasSubstr(R"("behavior":"allow")"))));
+    EXPECT_THAT(seen.all<Denial>(), IsEmpty());
+}
+
+TEST_F(ClaudeStream, WriteOutsideTheWorkspaceIsDeniedWithoutAQuestion) {
+    const Replay seen = replay(lines_that_ask("Write", {{"file_path", "/project/../a.txt"}}));
+    EXPECT_THAT(seen.all<Ask>(), IsEmpty());
+    EXPECT_EQ(seen.all<Denial>().size(), 1U);
 }
 
 TEST_F(ClaudeStream, BadLoginIsInterruptedAfterOneRetry) {

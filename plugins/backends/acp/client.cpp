@@ -53,10 +53,26 @@ void Client::feed(Stream from, std::string_view bytes, Out& out) {
     streams_.feed(from, bytes, [&](Stream, Node message) { on_message(message, out); });
 }
 
+// The protocol has no place for the user's reason.
+void Client::answer(const Answer& answer, Out& out) {
+    const auto asked = asked_.extract(answer.id);
+    if (!asked || phase_ == Phase::Ended) {
+        return;
+    }
+    if (!answer.allowed) {
+        denied_last_ = true;
+        out.emit(asked.mapped().denial);
+    }
+    out.input(protocol::answer_permission(Node(asked.mapped().request), answer.allowed));
+}
+
 void Client::stop(const Stop&, Out& out) {
     stopping_ = true;
     if (phase_ == Phase::Prompting) {
         out.input(protocol::cancel(session_));
+        for (const auto& [id, call] : std::exchange(asked_, {})) {
+            out.input(protocol::withdraw_permission(Node(call.request)));
+        }
     } else if (phase_ != Phase::Ended) {
         end(failure_of_stop("cancelled"), out);
     }
@@ -252,12 +268,15 @@ void Client::on_permission(Node request, Out& out) {
     }
     const Node fields = request["params"]["toolCall"];
     on_tool(fields, true, out);
-    const std::optional<Denial> denial = judge(spec_, calls_[fields["toolCallId"].text()]);
-    if (denial) {
-        denied_last_ = true;
-        out.emit(*denial);
+    const Call& call = calls_[fields["toolCallId"].text()];
+    const std::optional<Denial> denial = judge(spec_, call);
+    const std::string id = to_text(request["id"].json());
+    asked_[id] = {request.json(), denial.value_or(Denial{})};
+    if (denial && is_worth_asking(spec_, call)) {
+        out.emit(Ask{id, call.kind, call.in_full()});
+    } else {
+        answer({id, !denial}, out);
     }
-    out.input(protocol::answer_permission(request, !denial));
 }
 
 // Said even of an agent that cannot load sessions: the host waits for it before it steers.

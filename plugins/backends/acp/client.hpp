@@ -18,11 +18,17 @@ public:
 
     Client(const Start& start, Out& out);
     void feed(Stream from, std::string_view bytes, Out& out);
+    void answer(const Answer& answer, Out& out);
     void stop(const Stop& stop, Out& out);
     void finish(int exit_status, Out& out);
 
 private:
     enum class Phase { Greeting, Opening, Choosing, Prompting, Ended };
+
+    struct AskedCall {
+        Json request;
+        Denial denial;  // If the answer is no.
+    };
 
     void ask(Phase phase, const protocol::Request& request, Out& out);
     void on_message(Node message, Out& out);
@@ -50,6 +56,7 @@ private:
     std::string conversation_;  // As the host last heard it.
     std::deque<protocol::Request> choices_;
     std::map<std::string, Call> calls_;
+    std::map<std::string, AskedCall> asked_;  // By request.
     std::string message_id_;
     std::string text_;    // Of the message that is arriving.
     std::string answer_;  // The last message, if no tool call has followed it.

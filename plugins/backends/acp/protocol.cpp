@@ -1,5 +1,7 @@
 #include "protocol.hpp"
 
+#include "../shared/desk.hpp"
+
 namespace squads::acp::protocol {
 namespace {
 
@@ -91,14 +93,13 @@ Request initialize() {
 
 Request open_session(const AttemptSpec& spec, Node capabilities, Row& left_out) {
     Request request{"session/new", {{"cwd", spec.workspace}, {"mcpServers", Json::array()}}};
-    if (spec.equipment && spec.permissions != Permissions::Read) {
-        for (const auto& [name, settings] : Node(spec.equipment->mcp_servers).entries()) {
-            if (Json server = server_for(name, settings, capabilities["mcpCapabilities"]);
-                !server.is_null()) {
-                request.params["mcpServers"].push_back(std::move(server));
-            } else {
-                left_out.push_back(name);
-            }
+    const Json servers = servers_at_level(spec);
+    for (const auto& [name, settings] : Node(servers).entries()) {
+        if (Json server = server_for(name, settings, capabilities["mcpCapabilities"]);
+            !server.is_null()) {
+            request.params["mcpServers"].push_back(std::move(server));
+        } else {
+            left_out.push_back(name);
         }
     }
     if (!spec.conversation.empty()) {

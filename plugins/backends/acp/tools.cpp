@@ -4,6 +4,8 @@
 
 #include <squads/support/files.hpp>
 
+#include "../shared/desk.hpp"
+
 namespace squads::acp {
 namespace {
 
@@ -48,10 +50,16 @@ void Call::update(Node fields) {
     const auto take = [](std::string& known, Node given) {
         known = given.text().empty() ? known : given.text();
     };
+    take(id, fields["toolCallId"]);
     take(kind, fields["kind"]);
     take(title, fields["title"]);
     take(command, fields["rawInput"]["command"]);
     take(server, fields["_meta"]["gemini-cli"]["mcp"]["server_name"]);
+    if (!fields["rawInput"].json().empty()) {
+        arguments = fields["rawInput"].json();
+    } else if (arguments.is_null() && writes() && !fields["content"].json().empty()) {
+        arguments = fields["content"].json();
+    }
     for (const char* list : {"locations", "content"}) {
         for (const auto& [position, item] : fields[list].entries()) {
             if (const std::string& path = item["path"].text();
@@ -64,10 +72,28 @@ void Call::update(Node fields) {
 
 // Gemini CLI gives a command only as the title.
 ToolCall Call::describe(const AttemptSpec& spec) const {
-    const Json arguments = kind == "execute" ? Json{{"command", command.empty() ? title : command}}
-                           : paths.empty()   ? Json{{"description", title}}
-                                             : Json{{"path", paths.front()}};
-    return describe_call(spec, kind, Node(arguments));
+    const Json telling = kind == "execute" ? Json{{"command", command.empty() ? title : command}}
+                         : paths.empty()   ? Json{{"description", title}}
+                                           : Json{{"path", paths.front()}};
+    ToolCall call = describe_call(spec, kind, Node(telling));
+    call.edits = writes() && !paths.empty();
+    if (!arguments.is_null()) {
+        call.fingerprint = describe_call(spec, kind, Node(arguments)).fingerprint;
+    } else if (kind != "execute") {
+        call.fingerprint = id;  // It may differ from the last in what we cannot see.
+    }
+    return call;
+}
+
+std::string Call::in_full() const {
+    if (kind == "execute") {
+        return command.empty() ? title : command;
+    }
+    return arguments.is_null() ? title : title + " " + to_text(arguments);
+}
+
+bool is_worth_asking(const AttemptSpec& spec, const Call& call) {
+    return spec.permissions == Permissions::Edit && !call.writes() && call.kind != "switch_mode";
 }
 
 std::optional<Denial> judge(const AttemptSpec& spec, const Call& call) {
@@ -81,10 +107,9 @@ std::optional<Denial> judge(const AttemptSpec& spec, const Call& call) {
         return allowed ? std::nullopt : std::optional(std::move(denial));
     };
     if (kind == "execute") {
-        return unless(ShellGrants(spec).allow(call.command.empty() ? call.title : call.command),
-                      shell_denial(spec, shown));
+        return unless(ShellGrants(spec).allow(call.in_full()), shell_denial(spec, shown));
     }
-    if (kind == "edit" || kind == "delete" || kind == "move") {
+    if (call.writes()) {
         // Where it names no path, Landlock is the judge.
         return unless(
             (spec.permissions == Permissions::Edit || !call.paths.empty()) &&
@@ -97,9 +122,12 @@ std::optional<Denial> judge(const AttemptSpec& spec, const Call& call) {
         return unless(std::ranges::count(rules, "WebFetch") > 0,
                       {kind, shown.detail, "To allow this, add \"WebFetch\" to allowedTools."});
     }
+    const bool granted = spec.permissions == Permissions::Edit
+                             ? is_granted(spec, call)
+                             : has_desk_server(spec) && is_of_server(call, desk_server);
     // Another mode may be one that asks for nothing.
     return unless(
-        spec.permissions == Permissions::Edit && kind != "switch_mode" && is_granted(spec, call),
+        granted && kind != "switch_mode",
         {kind, shown.detail,
          "An MCP server's tools need `permissions: edit`, with \"mcp__SERVER\" in allowedTools. "
          "Anything else needs `permissions: full`."});

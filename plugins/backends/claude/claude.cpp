@@ -5,6 +5,7 @@
 #include <squads/support/format.hpp>
 #include <squads/support/text.hpp>
 
+#include "../shared/answers.hpp"
 #include "control.hpp"
 #include "launch.hpp"
 #include "permissions.hpp"
@@ -61,8 +62,21 @@ void Claude::proceed(Out& out) {
     });
 }
 
+void Claude::answer(const Answer& answer, Out& out) {
+    const auto asked = asked_.extract(answer.id);
+    if (asked && answer.allowed) {
+        out.input(control::allow_call(answer.id, asked.mapped().input));
+    } else if (asked) {
+        report_denial(asked.mapped().call_id, asked.mapped().call, out);
+        out.input(control::deny_call(answer.id, refusal_in(answer)));
+    }
+}
+
 void Claude::stop(const Stop& stop, Out& out) {
     stopping_ = true;
+    for (const auto& [request_id, call] : std::exchange(asked_, {})) {
+        out.input(control::deny_call(request_id, control::stop_reason));
+    }
     tend_gate(out);
     if (!stop.at_gate || will_call_unasked_) {
         interrupt(out);
@@ -96,6 +110,8 @@ void Claude::on_event(Node event, Out& out) {
         on_system(event, out);
     } else if (type == "control_request") {
         on_request(event, out);
+    } else if (type == "control_cancel_request") {
+        asked_.erase(event["request_id"].text());
     } else if (type == "control_response") {
         on_response(event["response"], out);
     } else if (type == "command_lifecycle") {
@@ -233,8 +249,22 @@ void Claude::on_request(Node event, Out& out) {
         tend_gate(out);
     } else if (hook == control::shell_hook) {
         on_shell_command(id, input["tool_input"]["command"].text(), out);
+    } else if (event["request"]["subtype"] == "can_use_tool") {
+        on_permission(id, event["request"], out);
     } else {
         out.input(control::refuse_request(id));
+    }
+}
+
+void Claude::on_permission(const std::string& request_id, Node request, Out& out) {
+    const Node input = request["input"];
+    const ToolCall call = describe_call(spec_, request["tool_name"].text(), input);
+    asked_[request_id] = {request["tool_use_id"].text(), call, input.json()};
+    if (stopping_ || !is_worth_asking(spec_, call)) {
+        answer({.id = request_id, .reason = stopping_ ? control::stop_reason : ""}, out);
+    } else {
+        out.emit(Ask{request_id, call.tool,
+                     call.tool == "Bash" ? input["command"].text() : to_text(input.json())});
     }
 }
 

@@ -16,6 +16,7 @@ public:
     void feed(Stream from, std::string_view bytes, Out& out);
     void steer(const Steer& steer, Out& out);
     void proceed(Out& out);
+    void answer(const Answer& answer, Out& out);
     void stop(const Stop& stop, Out& out);
     void finish(int exit_status, Out& out);
 
@@ -27,6 +28,12 @@ private:
         bool announced = false;  // The host has had its Gate, and the spend before it.
     };
 
+    struct AskedCall {
+        std::string call_id;
+        ToolCall call;
+        Json input;
+    };
+
     void on_event(Node event, Out& out);
     void on_stream_event(Node event, Out& out);
     void on_system(Node event, Out& out);
@@ -35,6 +42,7 @@ private:
     void on_tool_results(Node event, Out& out);
     void on_lifecycle(Node event, Out& out);
     void on_request(Node event, Out& out);
+    void on_permission(const std::string& request_id, Node request, Out& out);
     void on_shell_command(const std::string& request_id, std::string_view command, Out& out) const;
     void on_response(Node response, Out& out);
     void on_result(Node result, Out& out);
@@ -56,6 +64,7 @@ private:
     bool awaiting_totals_ = false;
     std::map<std::string, std::int64_t> unread_steers_;  // By uuid.
     std::map<std::string, ToolCall> open_calls_;
+    std::map<std::string, AskedCall> asked_;  // By request.
     std::set<std::string> denials_reported_;
 
     // Claude Code goes on by itself, past no gate, after a reply that is cut off or empty.

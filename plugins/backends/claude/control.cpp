@@ -91,9 +91,8 @@ std::string pass_hook(const std::string& request_id) {
 }
 
 std::string stop_at_hook(const std::string& request_id, bool before_tool) {
-    constexpr const char* reason = "The run has been stopped.";
-    Json answer = before_tool ? decision("deny", reason) : Json::object();
-    answer.update({{"continue", false}, {"stopReason", reason}});
+    Json answer = before_tool ? decision("deny", stop_reason) : Json::object();
+    answer.update({{"continue", false}, {"stopReason", stop_reason}});
     return response(request_id, answer);
 }
 
@@ -103,6 +102,14 @@ std::string deny_at_hook(const std::string& request_id, std::string_view reason)
 
 std::string allow_at_hook(const std::string& request_id) {
     return response(request_id, decision("allow", "It is the project's check command."));
+}
+
+std::string allow_call(const std::string& request_id, const Json& input) {
+    return response(request_id, {{"behavior", "allow"}, {"updatedInput", input}});
+}
+
+std::string deny_call(const std::string& request_id, std::string_view reason) {
+    return response(request_id, {{"behavior", "deny"}, {"message", reason}});
 }
 
 std::string refuse_request(const std::string& request_id) {

@@ -7,6 +7,7 @@ namespace squads::claude::control {
 
 inline constexpr const char* gate_hook = "gate";
 inline constexpr const char* shell_hook = "shell";
+inline constexpr const char* stop_reason = "The run has been stopped.";
 
 // Whether a tool makes model calls of its own.
 bool calls_a_model(std::string_view tool);
@@ -25,6 +26,8 @@ std::string pass_hook(const std::string& request_id);
 std::string stop_at_hook(const std::string& request_id, bool before_tool);
 std::string deny_at_hook(const std::string& request_id, std::string_view reason);
 std::string allow_at_hook(const std::string& request_id);
+std::string allow_call(const std::string& request_id, const Json& input);
+std::string deny_call(const std::string& request_id, std::string_view reason);
 std::string refuse_request(const std::string& request_id);
 
 }  // namespace squads::claude::control

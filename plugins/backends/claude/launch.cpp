@@ -4,6 +4,7 @@
 
 #include <squads/support/assistant.hpp>
 
+#include "../shared/desk.hpp"
 #include "permissions.hpp"
 
 namespace squads::claude {
@@ -37,11 +38,14 @@ Launch launch_for(const AttemptSpec& spec) {
     if (!equipment.effort.empty()) {
         add({"--effort=" + equipment.effort});
     }
-    // A server is a program, and nothing can hold it to reading.
-    if (!equipment.mcp_servers.empty() && spec.permissions != Permissions::Read) {
-        launch.files["mcp.json"] = to_text({{"mcpServers", equipment.mcp_servers}});
+    Json servers = servers_at_level(spec);
+    if (has_desk_server(spec)) {
+        servers[desk_server]["alwaysLoad"] = true;  // Or finding its tools would cost a model call.
+    }
+    if (!servers.empty()) {
+        launch.files["mcp.json"] = to_text({{"mcpServers", servers}});
         add({"--mcp-config", spec.scratch + "/mcp.json"});
-        for (const auto& server : equipment.mcp_servers.items()) {
+        for (const auto& server : servers.items()) {
             add({"--allowedTools=mcp__" + server.key()});
         }
     }

@@ -12,6 +12,9 @@ std::vector<std::string> permission_arguments(const AttemptSpec& spec);
 // rule in the user's own settings could otherwise grant it anything.
 bool may_inspect_with(const AttemptSpec& spec, std::string_view command);
 
+// False for a write that Landlock would refuse even after a yes.
+bool is_worth_asking(const AttemptSpec& spec, const ToolCall& call);
+
 // With the setting that would have allowed it.
 Denial denial_of(const AttemptSpec& spec, const ToolCall& call);
 

@@ -3,6 +3,7 @@
 #include <squads/support/text.hpp>
 #include <squads/support/transcripts/codex.hpp>
 
+#include "../shared/patches.hpp"
 #include "launch.hpp"
 #include "outcome.hpp"
 
@@ -13,11 +14,12 @@ namespace {
 constexpr std::int64_t usual_retry_ms = 2000;
 
 // What the agent typed, from "/bin/bash -lc 'make check'".
-ToolCall shell_call(Node item) {
+ToolCall shell_call(const AttemptSpec& spec, Node item) {
     const std::string& command = item["command"].text();
     const Row words = split_words(command);
     const bool wrapped = words.size() == 3 && (words[1] == "-lc" || words[1] == "-c");
-    return {"shell", clip(wrapped ? words[2] : command, 1000)};
+    return {"shell", clip(wrapped ? words[2] : command, 1000), false,
+            describe_call(spec, "shell", item["command"]).fingerprint};
 }
 
 // The line in which a failed command complains of the sandbox, if there is one. A script's output
@@ -160,18 +162,24 @@ void Codex::on_tool_output(Node output, Out& out) const {
 void Codex::on_item_started(Node item, Out& out) const {
     const Node type = item["type"];
     if (type == "command_execution") {
-        out.emit(shell_call(item));
+        out.emit(shell_call(spec_, item));
     } else if (type == "file_change") {
+        // Codex does not show the patch, so none is taken for a repeat of another.
         for (const auto& [position, change] : item["changes"].entries()) {
-            out.emit(describe_call(spec_, "apply_patch", change));
+            out.emit(patch_of(spec_, change["path"].text(), item["id"].text()));
         }
     } else if (type == "mcp_tool_call") {
         out.emit(describe_call(spec_, item["server"].text() + "." + item["tool"].text(),
                                item["arguments"]));
     } else if (type == "web_search") {
-        out.emit(describe_call(spec_, type.text(), item));
+        const Json search{{"query", item["query"].json()}, {"action", item["action"].json()}};
+        ToolCall call = describe_call(spec_, type.text(), Node(search));
+        // A search may begin before its query is known.
+        call.fingerprint = call.detail.empty() ? item["id"].text() : call.fingerprint;
+        out.emit(call);
     } else if (type == "collab_tool_call") {
-        out.emit(ToolCall{item["tool"].text(), ""});
+        // Waiting for a subagent again is no loop.
+        out.emit(ToolCall{item["tool"].text(), "", false, item["id"].text()});
     }
 }
 
@@ -202,7 +210,7 @@ void Codex::on_retry(const std::string& message, Out& out) {
 // A patch that the sandbox refuses makes no event.
 void Codex::on_log(std::string_view line, Out& out) const {
     if (line.find("patch rejected: writing ") != std::string_view::npos) {
-        out.emit(write_denial(spec_, {"apply_patch", ""}));
+        out.emit(write_denial(spec_, {patch_tool, ""}));
     }
 }
 

@@ -5,6 +5,8 @@
 #include <squads/support/assistant.hpp>
 #include <squads/support/files.hpp>
 
+#include "../shared/desk.hpp"
+
 namespace squads::codex {
 namespace {
 
@@ -86,7 +88,9 @@ void add_servers(const AttemptSpec& spec, Node given, Launch& launch, Out& out) 
         }
         servers[name] = server["url"].exists() ? remote_server(server, launch)
                                                : local_server(spec, server, launch);
-        servers[name].update({{"required", true}, {"default_tools_approval_mode", "approve"}});
+        // Codex merges this with the user's own server of that name.
+        servers[name].update(
+            {{"enabled", true}, {"required", true}, {"default_tools_approval_mode", "approve"}});
     }
     if (!servers.is_null()) {
         configure(launch, "mcp_servers", servers);
@@ -115,9 +119,8 @@ Launch launch_for(const AttemptSpec& spec, Out& out) {
     } else {
         launch.argv.emplace_back("--sandbox=danger-full-access");
     }
-    if (spec.permissions != Permissions::Read) {
-        add_servers(spec, Node(equipment.mcp_servers), launch, out);
-    }
+    const Json servers = servers_at_level(spec);
+    add_servers(spec, Node(servers), launch, out);
     if (!spec.conversation.empty()) {
         launch.argv.insert(launch.argv.end(), {"resume", spec.conversation});
     }

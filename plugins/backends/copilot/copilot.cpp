@@ -5,6 +5,7 @@
 #include <squads/support/text.hpp>
 #include <squads/support/transcripts/copilot.hpp>
 
+#include "../shared/patches.hpp"
 #include "launch.hpp"
 
 namespace squads::copilot {
@@ -35,7 +36,7 @@ Failure session_failure(Node error) {
 }
 
 bool is_writing_tool(const std::string& tool) {
-    return tool == "create" || tool == "edit" || tool == "apply_patch";
+    return tool == "create" || tool == "edit" || tool == patch_tool;
 }
 
 }  // namespace
@@ -101,8 +102,7 @@ void Copilot::on_event(Node event, Out& out) {
             out.emit(Said{answer_});
         }
     } else if (type == "tool.execution_start") {
-        out.emit(open_calls_[data["toolCallId"].text()] =
-                     describe_call(spec_, data["toolName"].text(), data["arguments"]));
+        on_tool_start(data, out);
     } else if (type == "tool.execution_complete") {
         on_tool_result(data, out);
     } else if (type == "model.call_failure") {
@@ -131,6 +131,17 @@ void Copilot::on_retry(Out& out) {
         const std::string& cause = call_failure_.message;
         out.emit(Notice{
             fmt::format("{}; retry {}", cause.empty() ? "the request failed" : cause, ++retries_)});
+    }
+}
+
+void Copilot::on_tool_start(Node start, Out& out) {
+    const std::string& id = start["toolCallId"].text();
+    for (ToolCall& call : describe_calls(spec_, start["toolName"].text(), start["arguments"])) {
+        // Looking in on a long command or a subagent again is no loop.
+        if (call.tool == "read_bash" || call.tool == "read_agent") {
+            call.fingerprint = id;
+        }
+        out.emit(open_calls_[id] = call);
     }
 }
 

@@ -17,6 +17,7 @@ public:
 private:
     void on_record(Node record, Out& out);
     void on_event(Node event, Out& out);
+    void on_tool_start(Node start, Out& out);
     void on_tool_result(Node result, Out& out);
     void on_retry(Out& out);
     Failure early_exit(int exit_status) const;

@@ -5,6 +5,8 @@
 #include <squads/support/assistant.hpp>
 #include <squads/support/files.hpp>
 
+#include "../shared/desk.hpp"
+
 namespace squads::copilot {
 namespace {
 
@@ -51,20 +53,21 @@ Row permission_arguments(const AttemptSpec& spec) {
     if (spec.permissions == Permissions::Edit) {
         arguments.emplace_back("--allow-tool=write");
     } else {
-        arguments.insert(arguments.end(), {fmt::format("--available-tools=view,grep,rg,glob{}{}",
-                                                       has_shell ? ",bash,read_bash,stop_bash" : "",
-                                                       fetches ? ",web_fetch" : ""),
-                                           "--deny-tool=write", "--disable-builtin-mcps"});
+        arguments.insert(
+            arguments.end(),
+            {fmt::format("--available-tools=view,grep,rg,glob{}{}{}",
+                         has_shell ? ",bash,read_bash,stop_bash" : "", fetches ? ",web_fetch" : "",
+                         has_desk_server(spec) ? fmt::format(",{}", desk_server) : ""),
+             "--deny-tool=write", "--disable-builtin-mcps"});
     }
     return arguments;
 }
 
 void add_servers(const AttemptSpec& spec, Launch& launch) {
-    if (!spec.equipment || spec.equipment->mcp_servers.empty() ||
-        spec.permissions == Permissions::Read) {
+    Json servers = servers_at_level(spec);
+    if (servers.empty()) {
         return;
     }
-    Json servers = spec.equipment->mcp_servers;
     for (const auto& [name, server] : servers.items()) {
         server.emplace("tools", Json::array({"*"}));
         if (server.contains("command")) {

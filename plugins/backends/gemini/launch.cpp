@@ -3,6 +3,7 @@
 #include <squads/support/assistant.hpp>
 #include <squads/support/files.hpp>
 
+#include "../shared/desk.hpp"
 #include "policy.hpp"
 
 namespace squads::gemini {
@@ -42,7 +43,10 @@ Launch launch_for(const AttemptSpec& spec) {
     // Naming one policy would otherwise drop the user's.
     add({"--policy=" + spec.scratch + "/policy.toml", "--policy=" + state_folder() + "/policies"});
     if (spec.permissions == Permissions::Read) {
-        add({"--approval-mode=default", "--extensions=none", "--allowed-mcp-server-names=-"});
+        const bool has_desk = has_desk_server(spec);
+        add({"--approval-mode=default",
+             has_desk ? "--extensions=squads-attempt" : "--extensions=none",
+             "--allowed-mcp-server-names=" + std::string(has_desk ? own_desk_server : "-")});
         // The project's settings, with their hooks, are read before --skip-trust overrules this.
         launch.environment["GEMINI_CLI_TRUST_WORKSPACE"] = "false";
     } else {
@@ -56,9 +60,8 @@ Launch launch_for(const AttemptSpec& spec) {
     if (!spec.conversation.empty()) {
         add({"--resume=" + spec.conversation});
     }
-    if (spec.equipment && !spec.equipment->mcp_servers.empty() &&
-        spec.permissions != Permissions::Read) {
-        add_servers(spec, spec.equipment->mcp_servers, launch);
+    if (const Json servers = servers_of(spec); !servers.empty()) {
+        add_servers(spec, servers, launch);
     }
     launch.environment["GEMINI_CLI_NO_RELAUNCH"] = "true";
     // It refuses to start inside a session of its own, such as one that started us.

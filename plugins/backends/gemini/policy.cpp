@@ -5,6 +5,8 @@
 #include <squads/support/assistant.hpp>
 #include <squads/support/text.hpp>
 
+#include "../shared/desk.hpp"
+
 namespace squads::gemini {
 namespace {
 
@@ -79,9 +81,22 @@ std::string shell_rules(const AttemptSpec& spec) {
 
 }  // namespace
 
+Json servers_of(const AttemptSpec& spec) {
+    Json servers = servers_at_level(spec);
+    if (has_desk_server(spec)) {
+        servers[own_desk_server] = servers[desk_server];
+        servers.erase(desk_server);
+    }
+    return servers;
+}
+
 std::string policy_for(const AttemptSpec& spec) {
     std::string policy =
         rule("deny", grant_priority, {{"toolName", Row{"enter_plan_mode", "exit_plan_mode"}}});
+    if (has_desk_server(spec)) {
+        policy += rule("deny", grant_priority, {{"toolName", "*"}, {"mcpName", desk_server}});
+        policy += rule("allow", grant_priority, {{"toolName", "*"}, {"mcpName", own_desk_server}});
+    }
     if (spec.permissions == Permissions::Full) {
         return policy;
     }
@@ -91,11 +106,11 @@ std::string policy_for(const AttemptSpec& spec) {
         policy += rule("allow", offer_priority, {{"toolName", "web_fetch"}});
     }
     if (spec.permissions == Permissions::Read) {
-        return policy +
-               rule("deny", grant_priority, {{"toolName", Row{"write_file", "replace", "mcp_*"}}});
+        return policy + rule("deny", grant_priority, {{"toolName", Row{"write_file", "replace"}}}) +
+               rule("deny", ban_priority, {{"toolName", "mcp_*"}});
     }
-    const Equipment equipment = spec.equipment.value_or(Equipment{});
-    for (const auto& [name, server] : Node(equipment.mcp_servers).entries()) {
+    const Json servers = servers_of(spec);
+    for (const auto& [name, server] : Node(servers).entries()) {
         policy += rule("allow", offer_priority, {{"toolName", "*"}, {"mcpName", name}});
     }
     return policy;

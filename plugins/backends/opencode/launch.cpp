@@ -3,6 +3,8 @@
 #include <squads/support/assistant.hpp>
 #include <squads/support/files.hpp>
 
+#include "../shared/desk.hpp"
+
 namespace squads::opencode {
 namespace {
 
@@ -56,6 +58,9 @@ Config permission_rules(const AttemptSpec& spec) {
         rules["read"] = {
             {"*", "allow"}, {"*.env", "deny"}, {"*.env.*", "deny"}, {"*.env.example", "allow"}};
     }
+    if (has_desk_server(spec)) {
+        rules[std::string(desk_server) + "_*"] = "allow";
+    }
     rules["edit"] = spec.permissions == Permissions::Read ? "ask" : "allow";
     rules["bash"] = shell_rules(spec);
     rules["task"] = "deny";  // A subagent would go by its own rules.
@@ -94,10 +99,8 @@ std::string config_for(const AttemptSpec& spec) {
 
 Json servers_for(const AttemptSpec& spec) {
     Json servers = Json::object();
-    if (!spec.equipment || spec.permissions == Permissions::Read) {
-        return servers;
-    }
-    for (const auto& [name, server] : Node(spec.equipment->mcp_servers).entries()) {
+    const Json allowed = servers_at_level(spec);
+    for (const auto& [name, server] : Node(allowed).entries()) {
         const auto map = [](Node given) { return given.exists() ? given.json() : Json::object(); };
         Row command{server["command"].text()};
         for (const auto& [position, argument] : server["args"].entries()) {

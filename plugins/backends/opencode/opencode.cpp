@@ -6,6 +6,7 @@
 #include <squads/support/text.hpp>
 #include <squads/support/transcripts/opencode.hpp>
 
+#include "../shared/patches.hpp"
 #include "launch.hpp"
 
 namespace squads::opencode {
@@ -39,7 +40,7 @@ Denial denial_of(const AttemptSpec& spec, const ToolCall& call) {
     if (call.tool == "bash") {
         return shell_denial(spec, call);
     }
-    if (call.tool == "write" || call.tool == "edit" || call.tool == "apply_patch") {
+    if (call.tool == "write" || call.tool == "edit" || call.tool == patch_tool) {
         return write_denial(spec, call);
     }
     return {call.tool, call.detail, "To allow this, give the step `permissions: full`."};
@@ -130,12 +131,15 @@ void OpenCode::count(Node part, Out& out) {
 }
 
 void OpenCode::on_tool(Node part, Out& out) {
-    const ToolCall call = describe_call(spec_, part["tool"].text(), part["state"]["input"]);
+    const std::vector<ToolCall> calls =
+        describe_calls(spec_, part["tool"].text(), part["state"]["input"]);
     if (tools_seen_.insert(part["id"].text()).second) {
-        out.emit(call);
+        for (const ToolCall& call : calls) {
+            out.emit(call);
+        }
     }
     if (spec_.permissions != Permissions::Full && is_refusal(part["state"]["error"].text())) {
-        out.emit(denial_of(spec_, call));
+        out.emit(denial_of(spec_, calls.front()));
     }
 }
 

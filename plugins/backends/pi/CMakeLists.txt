@@ -1,2 +1,2 @@
 squads_bundled_plugin(pi SOURCES launch.cpp outcome.cpp pi.cpp plugin.cpp)
-squads_embed(squads-plugin-pi extension.js)
+squads_embed(squads-plugin-pi desk.js extension.js)

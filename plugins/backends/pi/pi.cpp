@@ -6,6 +6,7 @@
 #include <squads/support/text.hpp>
 #include <squads/support/transcripts/pi.hpp>
 
+#include "../shared/answers.hpp"
 #include "launch.hpp"
 #include "outcome.hpp"
 
@@ -76,9 +77,27 @@ void Pi::proceed(Out& out) {
     }
 }
 
+void Pi::answer(const Answer& answer, Out& out) {
+    const auto command = asked_commands_.extract(answer.id);
+    if (!command || ended_) {
+        return;
+    }
+    if (answer.allowed) {
+        reply(answer.id, "", out);
+        return;
+    }
+    out.emit(shell_denial(spec_, {"bash", command.mapped()}));
+    const ShellGrants grants(spec_);
+    reply(answer.id,
+          fmt::format("{}\nAllowed as they stand: {}. Allowed with arguments, as one plain command "
+                      "with no pipe or redirection: {}.",
+                      refusal_in(answer), to_text(grants.exact), to_text(grants.prefixes)),
+          out);
+}
+
 void Pi::stop(const Stop& stop, Out& out) {
     stopping_ = true;
-    if (!gates_.empty()) {
+    if (!gates_.empty() || !asked_commands_.empty()) {
         end(out);
     } else if (!stop.at_gate && !ended_) {
         send({{"type", "abort"}, {"id", "abort"}}, out);
@@ -144,13 +163,16 @@ void Pi::on_response(Node response, Out& out) {
 void Pi::on_question(Node request, Out& out) {
     const std::string& id = request["id"].text();
     const Node question = request["title"];
-    if (!question.text().starts_with("squads:")) {
+    constexpr std::string_view ours = "squads:";
+    if (const std::string& notice = request["message"].text(); notice.starts_with(ours)) {
+        out.emit(Notice{notice.substr(ours.size())});
+    } else if (!question.text().starts_with(ours)) {
         // Another extension's dialog would wait for ever. An answer to a mere notice is ignored.
         send({{"type", "extension_ui_response"}, {"id", id}, {"cancelled", true}}, out);
     } else if (stopping_) {
         end(out);
     } else if (question == "squads:shell") {
-        reply(id, refusal_of(request["placeholder"].text(), out), out);
+        on_shell_command(id, request["placeholder"].text(), out);
     } else if (question == "squads:compact" && !failure_) {
         reply(id, "A summary after the answer would be paid for and never read.", out);
     } else {
@@ -159,16 +181,14 @@ void Pi::on_question(Node request, Out& out) {
     }
 }
 
-std::string Pi::refusal_of(const std::string& command, Out& out) const {
-    const ShellGrants grants(spec_);
-    if (grants.allow(command)) {
-        return "";
+void Pi::on_shell_command(const std::string& id, const std::string& command, Out& out) {
+    asked_commands_[id] = command;
+    const bool granted = ShellGrants(spec_).allow(command);
+    if (granted || spec_.permissions == Permissions::Read) {
+        answer({id, granted}, out);
+    } else {
+        out.emit(Ask{id, "bash", command});
     }
-    out.emit(shell_denial(spec_, {"bash", command}));
-    return fmt::format(
-        "This command is not allowed. Allowed as they stand: {}. Allowed with arguments, as one "
-        "plain command with no pipe or redirection: {}.",
-        to_text(grants.exact), to_text(grants.prefixes));
 }
 
 void Pi::on_message(Node event, Out& out) {

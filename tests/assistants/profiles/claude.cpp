@@ -21,7 +21,8 @@ const bool added =
                      [](const std::string& server, const std::string& tool) {
                          return use("mcp__" + server + "__" + tool, Json::object());
                      },
-                 .settings = {".claude/settings.json"}});
+                 .settings = {".claude/settings.json"},
+                 .asks = true});
 
 }  // namespace
 }  // namespace squads::testing

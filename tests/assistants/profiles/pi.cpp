@@ -27,8 +27,8 @@ const bool added = add_profile(
              return use("write", {{"path", file}, {"content", content}});
          },
      .shell = [](const std::string& command) { return use("bash", {{"command", command}}); },
-
-     .settings = {".pi/agent/settings.json", ".pi/agent/models.json"}});
+     .settings = {".pi/agent/settings.json", ".pi/agent/models.json"},
+     .asks = true});
 
 }  // namespace
 }  // namespace squads::testing
