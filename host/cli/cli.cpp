@@ -124,11 +124,16 @@ private:
             warn(fmt::format("skipped the plugin {}: {}", skipped.path, skipped.reason));
         }
         const Row& words = line_.words;
-        const std::string family = words.empty() ? "" : words[0];
+        std::string family = words.empty() ? "" : words[0];
+        size_t known = 1;
+        for (; known < words.size() && !commands_.next_words(family + " " + words[known]).empty();
+             ++known) {
+            family += " " + words[known];
+        }
         const Row members = commands_.next_words(family);
-        if (words.size() > 1 && !members.empty()) {
-            throw invalid("usage", fmt::format("unknown command '{} {}'", family, words[1]),
-                          suggest(words[1], members));
+        if (words.size() > known && !members.empty()) {
+            throw invalid("usage", fmt::format("unknown command '{} {}'", family, words[known]),
+                          suggest(words[known], members));
         }
         if (members.empty()) {
             throw invalid("usage", fmt::format("unknown command '{}'", family),

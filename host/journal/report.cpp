@@ -102,7 +102,8 @@ RunReport report_of(const Snapshot& snapshot) {
         result.teammate = task.part == Part::Teammate;
         result.cleared = task.cleared;
         result.owner = task.owner.empty() ? std::nullopt : std::optional(task.owner);
-        if (!task.question.empty() && result.status != TaskStatus::Interrupted) {
+        if (!task.question.empty() && result.status != TaskStatus::Interrupted &&
+            snapshot.run.status != RunStatus::Cancelled) {
             result.question = task.question;
         }
         if (task.status == TaskStatus::Completed && !result.teammate) {

@@ -1,6 +1,5 @@
 #include "runner/desk.hpp"
 
-#include <fcntl.h>
 #include <sys/socket.h>
 
 #include <squads/support/processes.hpp>
@@ -25,46 +24,52 @@ void Desk::admit(Descriptor socket) {
     if (callers_.size() >= most_callers || std::ranges::count(lineage_of(peer.pid), keeper) == 0) {
         return;
     }
-    Descriptor copy(::fcntl(socket.get(), F_DUPFD_CLOEXEC, 0));
-    const auto caller = callers_.insert(callers_.end(), {std::move(socket), std::move(copy)});
-    caller->reading = loop_.when_readable(caller->socket.get(), [this, caller] {
-        if (!hear(*caller)) {
-            callers_.erase(caller);
-        }
-    });
+    attend(callers_.insert(callers_.end(), {std::move(socket)}));
 }
 
-// Returns false once it has left, or has sent or ignored more than anyone needs to.
+// Nothing more is read from a caller until it has taken its answers.
+void Desk::attend(std::list<Caller>::iterator caller) {
+    const bool is_behind = !caller->unwritten.empty();
+    const auto go_on = [this, caller, is_behind] {
+        if (!(is_behind || hear(*caller)) || !flush(*caller)) {
+            callers_.erase(caller);
+        } else if (is_behind == caller->unwritten.empty()) {
+            attend(caller);
+        }
+    };
+    caller->watch.reset();
+    caller->watch = is_behind ? loop_.when_writable(caller->socket.get(), go_on)
+                              : loop_.when_readable(caller->socket.get(), go_on);
+}
+
+// These two return false once it has left. Of a line that is too long, enough is kept to tell that.
 bool Desk::hear(Caller& caller) {
-    constexpr size_t most_bytes = 8 << 20;
-    char bytes[65536];
-    const ssize_t count = ::recv(caller.socket.get(), bytes, sizeof bytes, 0);
+    constexpr size_t most_bytes = (8 << 20) + 1;
+    char buffer[65536];
+    const ssize_t count = ::recv(caller.socket.get(), buffer, sizeof buffer, 0);
     if (count <= 0) {
         return count < 0 && errno == EAGAIN;
     }
-    size_t searched = caller.unread.size();
-    caller.unread.append(bytes, static_cast<size_t>(count));
-    for (size_t end = 0;
-         (end = caller.unread.find('\n', std::exchange(searched, 0))) != std::string::npos;) {
-        const std::string reply = serve_(std::string_view(caller.unread).substr(0, end));
-        caller.unread.erase(0, end + 1);
+    for (std::string_view bytes(buffer, static_cast<size_t>(count)); !bytes.empty();) {
+        const size_t end = bytes.find('\n');
+        caller.unread += bytes.substr(0, std::min(end, most_bytes - caller.unread.size()));
+        if (end == std::string_view::npos) {
+            break;
+        }
+        bytes.remove_prefix(end + 1);
+        const std::string reply = serve_(std::exchange(caller.unread, {}));
         caller.unwritten += reply.empty() || reply.ends_with('\n') ? reply : reply + "\n";
-        flush(caller);
     }
-    return caller.unread.size() + caller.unwritten.size() <= most_bytes;
+    return true;
 }
 
-void Desk::flush(Caller& caller) {
-    const ssize_t count =
-        ::send(caller.socket.get(), caller.unwritten.data(), caller.unwritten.size(), MSG_NOSIGNAL);
-    caller.unwritten.erase(0, count >= 0        ? static_cast<size_t>(count)
-                              : errno == EAGAIN ? 0
-                                                : std::string::npos);
-    if (caller.unwritten.empty()) {
-        caller.writing.reset();
-    } else if (!caller.writing) {
-        caller.writing = loop_.when_writable(caller.copy.get(), [this, &caller] { flush(caller); });
-    }
+bool Desk::flush(Caller& caller) {
+    const ssize_t count = caller.unwritten.empty()
+                              ? 0
+                              : ::send(caller.socket.get(), caller.unwritten.data(),
+                                       caller.unwritten.size(), MSG_NOSIGNAL);
+    caller.unwritten.erase(0, static_cast<size_t>(std::max<ssize_t>(count, 0)));
+    return count >= 0 || errno == EAGAIN;
 }
 
 }  // namespace squads::runner

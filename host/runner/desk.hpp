@@ -21,16 +21,15 @@ public:
 private:
     struct Caller {
         Descriptor socket;
-        Descriptor copy;  // The loop takes one watch for each descriptor.
-        Loop::Watch reading;
-        Loop::Watch writing;
+        Loop::Watch watch;
         std::string unread;
         std::string unwritten;
     };
 
     void admit(Descriptor socket);
+    void attend(std::list<Caller>::iterator caller);
     bool hear(Caller& caller);
-    void flush(Caller& caller);
+    static bool flush(Caller& caller);
 
     Loop& loop_;
     Serve serve_;

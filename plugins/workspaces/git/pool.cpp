@@ -56,6 +56,11 @@ Slot::Slot(fs::path home, Descriptor lock) : home_(std::move(home)), lock_(std::
     }
 }
 
+// Closing is not enough while another thread is starting a process, which shares the descriptor.
+Slot::~Slot() {
+    ::flock(lock_.get(), LOCK_UN);
+}
+
 std::optional<Slot> Slot::lock(const fs::path& home) {
     Descriptor lock = open_file(home, O_RDONLY | O_DIRECTORY);
     return ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ? std::optional(Slot(home, std::move(lock)))
@@ -161,8 +166,10 @@ Slot Pool::take(const std::string& run, const WorkTask& task, const std::string&
                 std::optional<Slot> held) const {
     make_folders(folder_);
     Descriptor turn = lock_folder(folder_);
-    held.reset();  // Nobody else can take it while we have the turn.
     std::vector<Slot> idle;
+    if (held) {
+        idle.push_back(std::move(*held));
+    }
     for (const std::string& name : names_in(folder_)) {
         if (std::optional<Slot> slot = Slot::lock(folder_ / name)) {
             idle.push_back(std::move(*slot));

@@ -37,6 +37,10 @@ public:
     // Nothing if it is in use.
     static std::optional<Slot> lock(const fs::path& home);
 
+    Slot(Slot&&) = default;
+    Slot& operator=(Slot&&) = default;
+    ~Slot();
+
     Lease lease;
     fs::file_time_type entered;  // When it was last given to an agent.
 
