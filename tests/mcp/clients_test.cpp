@@ -37,20 +37,6 @@ TEST_F(McpTeam, ClaudeCodeStartsASquadThatOutlivesItFromTheSwarmCommand) {
     EXPECT_TRUE(comes_to("- manual [completed]"));
 }
 
-TEST_F(McpTeam, AClaudeCodeTeammateGetsItsDeskInPlaceOfTheInstalledServer) {
-    const ModelServer server(*this, [](const ModelRequest& request) {
-        return request.turn == 0
-                   ? use("mcp__squads__mail_send", {{"to", "lead"}, {"message", "From my desk"}})
-                   : say("ok");
-    });
-    ASSERT_EQ(squads({"install", "claude"}).exit, 0);
-    ASSERT_THAT(modify("spawn", {{"name", "alice"}, {"backend", "claude"}}), works());
-    ASSERT_THAT(modify("add_task", {{"text", "Write to me"}}), works());
-    ASSERT_TRUE(comes_to("- 1 [completed]"));
-    EXPECT_THAT(call("squad_status"), AllOf(works("From alice to lead"), works("From my desk")));
-    EXPECT_THAT(server.requests().at(0).tools, Not(Contains("mcp__squads__squad")));
-}
-
 TEST_F(McpTeam, PiShowsTheWidgetAndOpensThePanelOnControlQ) {
     const ModelServer server([](const auto&) { return say("ok"); });
     profiles().at("pi").connect(*this, server.url());
@@ -81,47 +67,70 @@ TEST_F(McpTeam, PiShowsTheWidgetAndOpensThePanelOnControlQ) {
     shell(tmux + " kill-server");
 }
 
-struct UsersSession {
-    std::string assistant;
-    std::string command;
-};
+class McpInstalled : public McpTeam, public ::testing::WithParamInterface<std::string> {
+protected:
+    // The model calls `tool` once in each conversation.
+    McpInstalled() {
+        profile.connect(*this, server.url());
+        EXPECT_EQ(squads({"install", profile.name}).exit, 0);
+    }
 
-class McpInstalled : public McpTeam, public ::testing::WithParamInterface<UsersSession> {};
-
-TEST_P(McpInstalled, TheAssistantIsToldOfTheTeamAndCallsATool) {
-    const Profile& profile = profiles().at(GetParam().assistant);
-    const ModelServer server([&](const ModelRequest& request) {
-        if (request.turn > 0 || request.tools.empty()) {
+    ModelReply reply_to(const ModelRequest& request) const {
+        if (request.turn > 0) {
             return say("ok");
         }
-        return profile.call_mcp ? profile.call_mcp("squads", "squad_status")
-                                : use("squad_status", Json::object());
-    });
-    profile.connect(*this, server.url());
-    ASSERT_EQ(squads({"install", profile.name}).exit, 0);
+        // Each assistant puts its own prefix before the name. Not every wire lists the tools.
+        for (const std::string& offered : request.tools) {
+            if (offered.ends_with(tool)) {
+                return use(offered, Json::object());
+            }
+        }
+        return profile.call_mcp ? profile.call_mcp("squads", tool) : say("no such tool");
+    }
+
+    bool was_sent(int turn, std::string_view text) const {
+        return std::ranges::any_of(server.requests(), [&](const ModelRequest& request) {
+            return request.turn == turn && (request.system + request.said).find(text) != text.npos;
+        });
+    }
+
+    const Profile& profile = profiles().at(GetParam());
+    std::string tool = "squad_status";
+    const ModelServer server{[this](const ModelRequest& request) { return reply_to(request); }};
+};
+
+TEST_P(McpInstalled, TheUsersSessionIsToldOfTheTeamAndCallsATool) {
+    const std::map<std::string, std::string> commands{
+        {"claude", "claude -p hello --allowedTools mcp__squads"},
+        {"codex", "codex exec --dangerously-bypass-hook-trust hello"},
+        {"copilot", "copilot -p hello --allow-tool=squads"},
+        {"gemini", "env GEMINI_CLI_TRUST_WORKSPACE=true gemini -p hello --yolo"},
+        {"opencode", "opencode run hello"},
+        {"pi", "pi -p hello"}};
     start_busy_team();
 
-    const Result result = shell("timeout 60 " + GetParam().command);
+    const Result result = shell("timeout 60 " + commands.at(profile.name));
     ASSERT_EQ(result.exit, 0) << result.out << result.err;
-    std::map<int, std::string> said;
-    for (const ModelRequest& request : server.requests()) {
-        said[request.turn] += request.system + request.said;
-    }
     const std::string brief = json({"hook", "prompt"})["context"];
     ASSERT_THAT(brief, HasSubstr("alice"));
-    EXPECT_NE(said[0].find(first_line(brief)), std::string::npos) << result.out << result.err;
-    EXPECT_NE(said[1].find("- slow [running]"), std::string::npos) << result.out << result.err;
+    EXPECT_TRUE(was_sent(0, first_line(brief))) << result.out << result.err;
+    EXPECT_TRUE(was_sent(1, "- slow [running]")) << result.out << result.err;
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Real, McpInstalled,
-    ::testing::Values(UsersSession{"claude", "claude -p hello --allowedTools mcp__squads"},
-                      UsersSession{"codex", "codex exec --dangerously-bypass-hook-trust hello"},
-                      UsersSession{"copilot", "copilot -p hello --allow-tool=squads"},
-                      UsersSession{"gemini",
-                                   "env GEMINI_CLI_TRUST_WORKSPACE=true gemini -p hello --yolo"},
-                      UsersSession{"opencode", "opencode run hello"},
-                      UsersSession{"pi", "pi -p hello"}),
-    [](const auto& info) { return info.param.assistant; });
+TEST_P(McpInstalled, ATeammateGetsItsDeskInPlaceOfTheInstalledServer) {
+    tool = "board_list";
+    ASSERT_THAT(modify("spawn", {{"name", "alice"}, {"backend", profile.name}}), works());
+    ASSERT_THAT(modify("add_task", {{"text", "Look around"}}), works());
+    ASSERT_TRUE(comes_to("- 1 [completed]"));
+    EXPECT_TRUE(was_sent(1, "You are alice, on task 1")) << server.requests().back().said;
+    for (const ModelRequest& request : server.requests()) {
+        EXPECT_THAT(request.tools, Not(Contains(HasSubstr("squad_modify"))));
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Real, McpInstalled,
+                         ::testing::Values("claude", "codex", "copilot", "gemini", "opencode",
+                                           "pi"),
+                         [](const auto& info) { return info.param; });
 
 }  // namespace squads::testing

@@ -51,7 +51,7 @@ TEST_F(McpProtocol, EachBadFrameIsExplainedAndTheNextIsAnswered) {
         {ping + std::string(1, '\0') + "x", -32700, "not JSON"},
         {"\"\xff\"", -32700, "not UTF-8, at byte 2"},
         {"1e999", -32700, "too large"},
-        {std::string(20 << 20, ' ') + ping, -32600, "limit of 8 MiB"},
+        {std::string(20 << 20, ' ') + ping, -32600, "limit of 8.0 MiB"},
         {std::string(100'000, '[') + std::string(100'000, ']'), -32600, "nested"},
         {"[]", -32600, "batch"},
         {"null", -32600, "object"},

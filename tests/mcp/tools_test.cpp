@@ -15,7 +15,7 @@ TEST_F(McpTeam, SquadReturnsWhileItsTasksRunAndStatusFollowsThem) {
 }
 
 TEST_F(McpTeam, SquadCanLowerTheConfiguredBudgetButNotRaiseIt) {
-    set("team.budget", "3");
+    write(".squad/config.yaml", "team: {budget: 3}\n");
     Json request = two_tasks;
     request["budget"] = 3.01;
     EXPECT_THAT(call("squad", request), is_refused("above the configured $3.00"));
@@ -85,6 +85,18 @@ TEST_F(McpTeam, AMessageReachesTheTeammatesPrompt) {
     EXPECT_THAT(call("squad_message", {{"message", "the API is frozen"}}), works());
     EXPECT_TRUE(eventually([&] { return seen("prompts").find("frozen") != std::string::npos; }));
     EXPECT_THAT(seen("prompts"), HasSubstr("use argon2"));
+}
+
+TEST_F(McpTeam, AMessageFindsTheRunThatHasItsRecipient) {
+    start_busy_team();
+    const std::string team = json({"runs"})["runs"][0]["id"];
+    recipe({agent("ship", "", {{"approval", true}})});
+    squads({"run", "r.json", "go", "--detach"});
+    ASSERT_TRUE(comes_to("Also: Team " + team));
+    EXPECT_THAT(call("squad_message", {{"to", "alice"}, {"message", "use argon2"}}), works());
+    EXPECT_THAT(call("squad_message", {{"to", "ship"}, {"message", "x"}, {"run", team}}),
+                is_refused("ship"));
+    EXPECT_THAT(call("squad_status", {{"run", team}}), works("use argon2"));
 }
 
 TEST_F(McpTeam, AnAgentHasItsOwnToolsAndActsOnlyAsItself) {

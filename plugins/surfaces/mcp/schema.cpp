@@ -34,7 +34,8 @@ Json fit_object(const Json& schema, const Json& value, const std::string& path) 
         }
     }
     for (const std::string& key : schema.value("required", std::vector<std::string>())) {
-        if (!fitted.contains(key) || fitted[key] == "") {
+        const Json member = fitted.value(key, Json(""));
+        if (member.is_string() && member.get_ref<const std::string&>().empty()) {
             throw invalid("usage", fmt::format("'{}{}' is missing", prefix, key));
         }
     }

@@ -21,7 +21,7 @@ void require_configured_budget(const Host& host, Json request) {
     if (wanted > configured) {
         throw invalid("budget",
                       "the budget cannot be above the configured " + format_usd(configured),
-                      "Only the user can raise it: `squads config set team.budget USD`.");
+                      "Only the user can raise it, as `team.budget` in config.yaml.");
     }
 }
 
@@ -61,15 +61,24 @@ std::string squad_status(const Host& host, const Json& arguments) {
     return text;
 }
 
-// The newest running run that has such a task or teammate.
-RunReport run_that_has(const Host& host, const std::string& name) {
-    for (const RunReport& listed : running_runs(host)) {
-        RunReport run = run_meant(host, listed.id);
-        if (std::ranges::count(run.results, name, &TaskReport::task) > 0) {
+// The run that is named, else the newest running one that has such a task or teammate. It reads
+// no whole board on the way, so that a message is as quick on a large one.
+RunReport run_to_tell(const Host& host, const std::string& named, const std::string& recipient) {
+    const std::vector<RunReport> runs =
+        named.empty()
+            ? running_runs(host)
+            : host.get<std::vector<RunReport>>("journal.runs", {{"prefix", named}, {"limit", 2}});
+    if (runs.size() == 1) {
+        return runs.front();
+    }
+    for (const RunReport& run : named.empty() ? runs : std::vector<RunReport>()) {
+        const auto roster =
+            host.get<RunReport>("journal.roster", {{"id", run.id}, {"task", recipient}});
+        if (std::ranges::count(roster.results, recipient, &TaskReport::task) > 0) {
             return run;
         }
     }
-    return run_meant(host, "");
+    return run_meant(host, named);
 }
 
 std::string squad_message(const Host& host, const Json& arguments) {
@@ -79,7 +88,7 @@ std::string squad_message(const Host& host, const Json& arguments) {
     if (to.empty()) {
         return text_of(host.call("teams.broadcast", {{"team", named}, {"message", message}}));
     }
-    const RunReport run = named.empty() ? run_that_has(host, to) : run_meant(host, named);
+    const RunReport run = run_to_tell(host, named, to);
     return text_of(
         run.team ? host.call("teams.dm", {{"team", run.id}, {"name", to}, {"message", message}})
                  : host.call("runs.steer", {{"run", run.id}, {"task", to}, {"message", message}}));
