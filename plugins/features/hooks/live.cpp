@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <map>
 #include <ranges>
 #include <set>
 #include <squads/support/files.hpp>
@@ -96,6 +97,17 @@ Row lines_of(RunReport run) {
     return lines;
 }
 
+// Reads whatever is waiting. Returns false if no more can come.
+bool drain(int descriptor) {
+    std::array<char, 4096> bytes{};
+    for (pollfd waiting{descriptor, POLLIN}; ::poll(&waiting, 1, 0) > 0;) {
+        if (::read(descriptor, bytes.data(), bytes.size()) <= 0) {
+            return false;
+        }
+    }
+    return descriptor >= 0;
+}
+
 // Sleeps until a runner starts, commits or ends.
 class Watch {
 public:
@@ -110,10 +122,11 @@ public:
 
     Widget look() {
         // A bell is hung before its run is read, so that no change falls between the two.
-        bells_.clear();
         std::vector<RunReport> runs;
         for (const std::string& id : live_ids(host_)) {
-            bells_.emplace_back(host_.get<int>("journal.bell", {{"id", id}}));
+            if (!bells_[id]) {
+                bells_[id] = Descriptor(host_.get<int>("journal.bell", {{"id", id}}));
+            }
             shown_.insert(id);
             if (RunReport run = report_of(host_, id); run.status == RunStatus::Running) {
                 runs.push_back(std::move(run));
@@ -134,22 +147,21 @@ public:
     // Returns false once stdin has ended.
     bool wait() {
         std::vector<pollfd> awaited{{STDIN_FILENO, POLLIN}, {starts_.get(), POLLIN}};
-        for (const Descriptor& bell : bells_) {
+        for (const auto& [id, bell] : bells_) {
             awaited.push_back({bell.get(), POLLIN});
         }
         ::poll(awaited.data(), awaited.size(), -1);
         // Changes come in bursts, and a runner's socket appears just before its run does.
         ::poll(awaited.data(), 1, settle_ms);
-        std::array<char, 4096> bytes{};
-        while (::read(starts_.get(), bytes.data(), bytes.size()) > 0) {
-        }
-        return awaited[0].revents == 0 || ::read(STDIN_FILENO, bytes.data(), bytes.size()) > 0;
+        drain(starts_.get());
+        std::erase_if(bells_, [](const auto& bell) { return !drain(bell.second.get()); });
+        return drain(STDIN_FILENO);
     }
 
 private:
     const Host& host_;
     Descriptor starts_{::inotify_init1(IN_CLOEXEC | IN_NONBLOCK)};
-    std::vector<Descriptor> bells_;
+    std::map<std::string, Descriptor> bells_;
     std::set<std::string> shown_;
 };
 
