@@ -68,7 +68,7 @@ TEST_F(Board, ACycleOrANeededTaskIsRefusedAndTheTeamGoesOn) {
     refused({"task", "cancel", "1"}, "needed by");
     refused({"task", "clear", "2"}, "needed by");
     refused({"task", "dep", "rm", "1", "2"}, "does not wait");
-    refused({"task", "add", "D", "--after", "9"}, "no task '9'");
+    refused({"task", "add", "D", "--after", "9"}, "unknown dependency '9'");
     refused({"task", "assign", "1", "nobody"}, "no teammate 'nobody'");
     EXPECT_EQ(data({"task", "dep", "ls", "1"})["tasks"][0]["neededBy"], Json({"2", "3"}));
     ok({"task", "dep", "rm", "3", "2"});

@@ -80,12 +80,16 @@ class RealBranch : public Branch, public ::testing::WithParamInterface<Words> {}
 TEST_P(RealBranch, AnAssistantPassesOnItsOwnConversation) {
     const Profile& profile = profiles().at(GetParam()[0]);
     const ModelServer server([&](const ModelRequest& request) {
-        return request.turn == 0 && !request.tools.empty()
+        return request.turn == 0
                    ? profile.shell(program + " team spawn bob branch > \"$SEEN/spawned\" 2>&1")
                    : say("Done");
     });
+    // Codex runs commands in a login shell, which has another PATH.
+    write(".squad/config.yaml", "backend: far\n");
+    configure({{"far", {{"command", Json::array({root / "bin/worker"})}}}});
     profile.connect(*this, server.url());
     Words command = GetParam();
+    command.insert(command.begin(), "env");
     command.emplace_back("We indent with tabs. Spawn bob.");
     const Result result = spawn(command).wait();
     ASSERT_THAT(seen("spawned"), HasSubstr("bob has joined")) << result.out << result.err;

@@ -136,6 +136,7 @@ TEST_F(Members, ShutdownKeepsTheBoardAndCleanupEndsIt) {
     const std::string id = data({"id"})["id"];
     EXPECT_THAT(ok({"shutdown"}), HasSubstr("1 unfinished task"));
     EXPECT_NE(data({"status"})["status"], "running");
+    EXPECT_EQ(squads({"resume", id, "--detach"}).exit, 0);
     EXPECT_EQ(data({"spawn", "bob"})["id"], id);
     EXPECT_EQ(data({"status"})["status"], "running");
     EXPECT_EQ(data({"cleanup"})["status"], "cancelled");
@@ -187,7 +188,9 @@ TEST_F(Members, OnlyListAllShowsOtherProjects) {
     directory = root / "other";
     EXPECT_THAT(data({"list"})["teams"], IsEmpty());
     EXPECT_THAT(ok({"list", "--all"}), AllOf(HasSubstr(id), HasSubstr(project.string())));
+    EXPECT_EQ(data({"task", "add", "A", "--paused", "--team", id})["id"], id);
     directory = project;
+    EXPECT_EQ(data({"id", "--team", id.substr(0, 8)})["id"], id);
 }
 
 }  // namespace

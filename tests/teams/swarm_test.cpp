@@ -165,6 +165,7 @@ TEST_F(Swarm, APlanIsFoundInAnyUsualDress) {
          {two_tasks, "Use {braces} and [links](x). Here: " + two_tasks + " Good luck :}",
           draft + "Better:\n  ```\n" + two_tasks + "\n  ```\n```sh\nmake\n```",
           "```json\n" + two_tasks, "<plan>{\"plan\": " + two_tasks + "}</plan>",
+          std::string("- {id: api, title: A}\n- {id: docs, title: B, after: api}\n"),
           std::string("~~~\n{tasks: [\n  // The first\n  {id: 'api', title: 'A',},\n"
                       "  {ID: 'docs', title: 'B', depends_on: ['api']},]}\n~~~"),
           std::string("My plan:\ntasks:\n- id: api\n  description: |\n    ```\n    x\n    ```\n"

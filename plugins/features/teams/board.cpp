@@ -151,7 +151,11 @@ PlanTask requested_task(const Host& host, const AddRequest& request,
                               text, crew && !crew->report().task.empty());
     task.owner = owner.empty() ? "" : crew->teammate(owner).task;
     for (const std::string& names : request.depends_on) {
-        std::ranges::copy(names_of(tasks_named(*crew, names)), std::back_inserter(task.depends_on));
+        for (const std::string_view each : split(names, ',')) {
+            if (const std::string_view name = trim(each); !name.empty()) {
+                task.depends_on.emplace_back(name.substr(name.starts_with('#') ? 1 : 0));
+            }
+        }
     }
     if (!request.agent.empty()) {
         task.specialty = specialist_named(load_specialists(host), request.agent).name;
@@ -166,7 +170,7 @@ PlanTask requested_task(const Host& host, const AddRequest& request,
 Reply add_task(const Host& host, const AddRequest& request) {
     // A runner calls this for its agents, and must not wait for a command that waits for it.
     const Descriptor lock = request.team.empty() ? lock_teams(host) : Descriptor();
-    std::optional<Crew> crew = Crew::find(host, request.team);
+    std::optional<Crew> crew = Crew::find(host, request.team, "");
     PlanTask task = requested_task(host, request, crew);
     Reply reply;
     if (crew) {

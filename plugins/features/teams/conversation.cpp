@@ -5,6 +5,7 @@
 #include <ranges>
 #include <squads/support/assistant.hpp>
 #include <squads/support/node.hpp>
+#include <thread>
 
 #include "founding.hpp"
 
@@ -148,10 +149,23 @@ std::string last_words(const fs::path& path) {
     return std::string(trim(text));
 }
 
+// Claude Code writes its session a moment late, so a new one may not be there yet.
+std::vector<SessionFile> settled_sessions() {
+    constexpr int most_looks = 20;
+    for (int looks = 1;; ++looks) {
+        std::vector<SessionFile> files = stored_sessions();
+        if (looks == most_looks || environment("CLAUDE_CODE_SESSION_ID").empty() ||
+            (!files.empty() && files[0].is_callers && !last_words(files[0].path).empty())) {
+            return files;
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+}
+
 }  // namespace
 
 LeadConversation lead_conversation(const Places& places) {
-    for (const SessionFile& file : stored_sessions()) {
+    for (const SessionFile& file : settled_sessions()) {
         if (file.is_callers || is_leads_session(file.path, places)) {
             if (std::string text = last_words(file.path); !text.empty()) {
                 return {file.assistant, file.path, std::move(text)};

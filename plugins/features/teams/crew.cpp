@@ -21,6 +21,18 @@ bool await_ring(const Descriptor& bell) {
     return count > 0 || (count < 0 && (errno == EAGAIN || errno == EINTR));
 }
 
+// A whole id needs no search, which would read the whole run.
+Crew run_named(const Host& host, const std::string& reference, const Crew::Only& only) {
+    try {
+        return {host, reference, only};
+    } catch (const Error& error) {
+        if (error.problem().code != "unknown_run") {
+            throw;
+        }
+    }
+    return {host, host.get<RunReport>("runs.find", {{"run", reference}}).id, only};
+}
+
 }  // namespace
 
 std::vector<RunReport> list_teams(const Host& host, bool of_all_projects) {
@@ -49,18 +61,19 @@ Row names_of(const Crew::Parts& parts) {
     return names;
 }
 
-Crew::Crew(const Host& host, const std::string& id) : host_(&host), report_{.id = id} {
+Crew::Crew(const Host& host, const std::string& id, Only only)
+    : host_(&host), only_(std::move(only)), report_{.id = id} {
     refresh();
 }
 
-std::optional<Crew> Crew::find(const Host& host, const std::string& reference) {
+std::optional<Crew> Crew::find(const Host& host, const std::string& reference, const Only& only) {
     if (!reference.empty()) {
-        const auto run = host.get<RunReport>("runs.find", {{"run", reference}});
-        if (!run.team) {
-            throw invalid("unknown_team", fmt::format("the run {} is no team", run.id),
+        Crew crew = run_named(host, reference, only);
+        if (!crew.report().team) {
+            throw invalid("unknown_team", fmt::format("the run {} is no team", crew.id()),
                           "See `squads team list`.");
         }
-        return Crew(host, run.id);
+        return crew;
     }
     const std::vector<RunReport> teams = list_teams(host);
     auto found = std::ranges::find(teams, RunStatus::Running, &RunReport::status);
@@ -69,28 +82,29 @@ std::optional<Crew> Crew::find(const Host& host, const std::string& reference) {
             return team.target == team_target && is_unfinished(team);
         });
     }
-    return found == teams.end() ? std::nullopt : std::optional(Crew(host, found->id));
+    return found == teams.end() ? std::nullopt : std::optional(Crew(host, found->id, only));
 }
 
-Crew Crew::latest(const Host& host, const std::string& reference) {
-    if (std::optional<Crew> crew = find(host, reference)) {
+Crew Crew::latest(const Host& host, const std::string& reference, const Only& only) {
+    if (std::optional<Crew> crew = find(host, reference, only)) {
         return std::move(*crew);
     }
     const std::vector<RunReport> teams = list_teams(host);
     if (teams.empty()) {
         throw invalid("no_team", "this project has no team", how_to_start);
     }
-    return {host, teams.front().id};
+    return {host, teams.front().id, only};
 }
 
-Crew Crew::to_change(const Host& host, const std::string& reference) {
-    Crew crew = latest(host, reference);
+Crew Crew::to_change(const Host& host, const std::string& reference, const Only& only) {
+    Crew crew = latest(host, reference, only);
     crew.require_unfinished();
     return crew;
 }
 
 void Crew::refresh() {
-    report_ = host_->get<RunReport>("journal.run", {{"id", id()}});
+    report_ = only_ ? host_->get<RunReport>("journal.roster", {{"id", id()}, {"task", *only_}})
+                    : host_->get<RunReport>("journal.run", {{"id", id()}});
 }
 
 void Crew::require_unfinished() const {

@@ -39,17 +39,22 @@ class Crew {
 public:
     using Parts = std::vector<const TaskReport*>;  // They last until the next `refresh`.
 
-    Crew(const Host& host, const std::string& id);
+    // Of the board, only the task of this name, if there is one. That is quick on any board, and
+    // has no costs.
+    using Only = std::optional<std::string>;
+
+    Crew(const Host& host, const std::string& id, Only only = {});
 
     // The team that is named, else the newest that runs, else the newest open one that is
     // unfinished.
-    static std::optional<Crew> find(const Host& host, const std::string& reference);
+    static std::optional<Crew> find(const Host& host, const std::string& reference,
+                                    const Only& only = {});
 
     // The same, else the newest of all. It refuses a project that has never had one.
-    static Crew latest(const Host& host, const std::string& reference);
+    static Crew latest(const Host& host, const std::string& reference, const Only& only = {});
 
     // The same, but it refuses one that has ended for good.
-    static Crew to_change(const Host& host, const std::string& reference);
+    static Crew to_change(const Host& host, const std::string& reference, const Only& only = {});
 
     const RunReport& report() const { return report_; }
     const std::string& id() const { return report_.id; }
@@ -84,6 +89,7 @@ private:
     Parts parts(bool teammates) const;
 
     const Host* host_;
+    Only only_;
     RunReport report_;
 };
 

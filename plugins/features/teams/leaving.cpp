@@ -65,19 +65,18 @@ void add_whereabouts(const Host& host, const RunReport& team, Reply& reply) {
     }
 }
 
-void add_ending(const Host& host, const Crew& crew, Reply& reply) {
+void add_ending(const Host& host, const Crew& crew, bool for_good, Reply& reply) {
     const auto open = static_cast<size_t>(std::ranges::count_if(
         crew.tasks(), [](const TaskReport* task) { return !is_settled(*task); }));
-    const bool resumable = is_unfinished(crew.report());
+    const bool resumable = !for_good && crew.report().status != RunStatus::Completed;
     reply.view.push_back(view::text(fmt::format(
         "The {} {} has {}, having spent {}.{}", crew.report().target, crew.id(),
         resumable ? "stopped" : "ended", format_usd(crew.report().cost_usd),
         open == 0 ? "" : fmt::format(" It leaves {}.", format_count(open, "unfinished task")))));
     if (resumable) {
         reply.view.push_back(view::note(fmt::format(
-            "Its board is kept: `squads team spawn{}` goes on with it, and `squads team cleanup` "
-            "ends it.",
-            crew.report().target == team_target ? "" : " --team " + crew.id())));
+            "To go on with its board: `squads resume {} --detach`, and then spawn teammates.",
+            crew.id())));
     }
     add_whereabouts(host, crew.report(), reply);
 }
@@ -112,7 +111,7 @@ Reply shut_down(const Host& host, const TeamRequest& request) {
             style.announce(name, stays ? "leaves after its present work" : style.left));
     }
     if (whole && !crew.is_running()) {
-        add_ending(host, crew, reply);
+        add_ending(host, crew, false, reply);
     }
     return reply;
 }
@@ -180,7 +179,7 @@ Reply clean_up(const Host& host, const TeamRequest& request) {
     }
     Reply reply{.data = collect_garbage(host)};
     reply.data.update({{"id", crew.id()}, {"status", crew.report().status}});
-    add_ending(host, crew, reply);
+    add_ending(host, crew, true, reply);
     size_t removed = 0;
     for (const Json& item : reply.data["removed"]) {
         removed += item["kind"] == "worktree" ? 1 : 0;

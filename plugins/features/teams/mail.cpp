@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <squads/support/format.hpp>
+#include <squads/support/text.hpp>
 
 namespace squads::teams {
 namespace {
@@ -63,7 +64,8 @@ void add_messages(View& shown, const std::vector<Message>& messages) {
 }  // namespace
 
 Reply send_direct(const Host& host, const TeamRequest& request) {
-    const Crew crew = Crew::to_change(host, request.team);
+    const Crew crew = Crew::to_change(host, request.team,
+                                      request.name.substr(request.name.starts_with('#') ? 1 : 0));
     return send_to(crew, {party_named(crew, request.name)}, request.message);
 }
 

@@ -4,6 +4,7 @@
 
 #include <squads/support/field.hpp>
 #include <squads/support/graph.hpp>
+#include <squads/support/node.hpp>
 
 #include "founding.hpp"
 #include "names.hpp"
@@ -87,13 +88,28 @@ std::string_view bare_yaml(std::string_view text) {
     for (const std::string_view line : split(text, '\n')) {
         if (trim(line) == "tasks:" && !found) {
             found = span_in(text, line);
-        } else if (found && !line.empty() && line.find_first_of(" -#") != 0) {
+        } else if (found && !line.empty() && line.find_first_of(" \t-#") != 0) {
             break;
         } else if (found) {
             found->end = span_in(text, line).end;
         }
     }
     return found.value_or(Span()).of(text);
+}
+
+// Prose can be valid YAML too, but its keys are not single words.
+bool is_all_yaml(std::string_view text) {
+    try {
+        const Document document("", std::string(text), Document::Syntax::Yaml);
+        const Json& root = document.root();
+        const Json& tasks = root.contains("tasks") ? root["tasks"] : root;
+        return !trim(text).starts_with('{') && !trim(text).starts_with('[') && tasks.is_array() &&
+               !tasks.empty() && tasks[0].contains("id") &&
+               std::ranges::all_of(Node(root).entries(),
+                                   [](const auto& entry) { return is_word(entry.first); });
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 // Models write JSON with comments, or with the trailing commas and loose quotes that YAML takes.
@@ -238,12 +254,16 @@ Outline read_outline(const Document& document, const OutlineRules& rules) {
 }
 
 Document find_plan(std::string_view text, const fs::path& name) {
+    if (is_all_yaml(text)) {
+        return {name, std::string(text), Document::Syntax::Yaml};
+    }
     for (const std::vector<std::string_view>& blocks :
          {fenced_blocks(text), std::vector{bare_yaml(text)}, bracketed_blocks(text)}) {
         if (const auto last = std::find_if(blocks.rbegin(), blocks.rend(), looks_like_plan);
             last != blocks.rend()) {
             // Empty lines stand for those before it, so that an error names the right one.
-            const auto before = std::count(text.data(), last->data(), '\n');
+            const auto before =
+                std::ranges::count(text.substr(0, span_in(text, *last).begin), '\n');
             return parse_leniently(name, std::string(before, '\n') + std::string(*last));
         }
     }
