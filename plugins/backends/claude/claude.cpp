@@ -260,8 +260,12 @@ void Claude::on_permission(const std::string& request_id, Node request, Out& out
     const Node input = request["input"];
     const ToolCall call = describe_call(spec_, request["tool_name"].text(), input);
     asked_[request_id] = {request["tool_use_id"].text(), call, input.json()};
+    const bool lacks_no_rule = call.tool == "Bash" && request["decision_reason_type"] == "other" &&
+                               request["permission_suggestions"].json().empty();
     if (stopping_ || !is_worth_asking(spec_, call)) {
         answer({.id = request_id, .reason = stopping_ ? control::stop_reason : ""}, out);
+    } else if (lacks_no_rule && is_granted_after_cd(spec_, input["command"].text())) {
+        answer({request_id, true}, out);
     } else {
         out.emit(Ask{request_id, call.tool,
                      call.tool == "Bash" ? input["command"].text() : to_text(input.json())});

@@ -82,6 +82,26 @@ bool may_inspect_with(const AttemptSpec& spec, std::string_view command) {
            ShellGrants(spec).allow(command);
 }
 
+bool is_granted_after_cd(const AttemptSpec& spec, std::string_view command) {
+    const ShellGrants grants(spec);
+    const std::string outside = replace_all(outside_quotes(command), "&&", "; ");
+    bool has_cd = false;
+    bool sets_variable = false;
+    for (const std::string_view piece : split(outside, ';')) {
+        std::string_view part = span_in(outside, trim(piece)).of(command);
+        part.remove_suffix(part.ends_with(" 2>&1") ? 5 : 0);
+        if (part.starts_with("cd ") &&
+            std::ranges::all_of(split(part.substr(3), '/'), is_plain_name)) {
+            has_cd = true;
+        } else if (grants.allow(part)) {
+            sets_variable |= part.find('=') < part.find(' ');
+        } else {
+            return false;
+        }
+    }
+    return has_cd && sets_variable;
+}
+
 bool is_worth_asking(const AttemptSpec& spec, const ToolCall& call) {
     const std::filesystem::path path =
         (std::filesystem::path(spec.workspace) / call.detail).lexically_normal();

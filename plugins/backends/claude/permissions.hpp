@@ -12,6 +12,10 @@ std::vector<std::string> permission_arguments(const AttemptSpec& spec);
 // rule in the user's own settings could otherwise grant it anything.
 bool may_inspect_with(const AttemptSpec& spec, std::string_view command);
 
+// With someone to ask, Claude Code asks about `cd sub && CI=1 make` though a rule names its second
+// part, which it otherwise runs. True for such a command, if all its parts are granted.
+bool is_granted_after_cd(const AttemptSpec& spec, std::string_view command);
+
 // False for a write that Landlock would refuse even after a yes.
 bool is_worth_asking(const AttemptSpec& spec, const ToolCall& call);
 
