@@ -23,6 +23,10 @@ target_compile_definitions(test-support PUBLIC
     ASSISTANTS_DIR="${assistants}")
 set_target_properties(test-support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+add_executable(worker support/worker/worker.cpp)
+target_link_libraries(worker PRIVATE squads-support)
+add_dependencies(test-support worker)
+
 add_library(test-main STATIC support/main.cpp)
 target_link_libraries(test-main PUBLIC test-support GTest::gmock)
 
@@ -43,8 +47,13 @@ endfunction()
 squads_tests(unit squads-runner squads-recipe-format squads-squad-format squads-memory)
 squads_tests(e2e)
 squads_tests(abi)
-add_dependencies(e2e-tests real-assistants)
-add_dependencies(abi-tests real-assistants)
+squads_tests(teams)
+squads_tests(gates)
+squads_tests(mcp)
+squads_tests(panel squads-panel-view)
+foreach(folder e2e abi teams mcp panel)
+    add_dependencies(${folder}-tests real-assistants)
+endforeach()
 add_subdirectory(assistants)
 
 # Compiling it is the test.

@@ -92,17 +92,23 @@ private:
     Descriptor input_;
 };
 
-void time_tasks(bool in_worktree) {
+// Of two teammates who take turns, each finds its worktree one commit behind.
+void time_tasks(const std::string& where, bool in_worktree, int teammates) {
     Bench bench;
     install_workers(bench, 0);
+    bench.variables["WORKER_EDITS"] = "1";
     bench.shell(in_worktree ? "git init -q && echo x > x && git add x && git commit -qm x" : "");
-    bench.squads({"team", "spawn", "w0"});
+    for (int teammate = 0; teammate < teammates; ++teammate) {
+        bench.squads({"team", "spawn", fmt::format("w{}", teammate)});
+    }
     const Lead lead(bench);
-    time_arrivals(bench,
-                  in_worktree ? "A new task reaching an idle teammate in a worktree"
-                              : "A new task reaching an idle teammate, outside git",
-                  true, in_worktree ? 150 : 60, [&](const std::string& text) {
-                      lead.call("squad_modify", {{"action", "add_task"}, {"text", text}});
+    int turn = 0;
+    time_arrivals(bench, "A new task reaching an idle teammate, " + where, true,
+                  in_worktree ? 200 : 60, [&](const std::string& text) {
+                      lead.call("squad_modify",
+                                {{"action", "add_task"},
+                                 {"text", text},
+                                 {"owner", fmt::format("w{}", turn++ % teammates)}});
                   });
     if (!in_worktree) {
         count_wakings(bench, "An idle team's runner", "__run");
@@ -134,8 +140,9 @@ void bench_teams() {
                       false, 20,
                       [&](const std::string& text) { bench.squads({"team", "dm", "w0", text}); });
     }
-    time_tasks(false);
-    time_tasks(true);
+    time_tasks("outside git", false, 1);
+    time_tasks("in a worktree that is up to date", true, 1);
+    time_tasks("in a worktree that is behind", true, 2);
 }
 
 }  // namespace squads::testing

@@ -179,9 +179,18 @@ Entered Isolated::enter(const Repository& repository, const Turn& turn) {
     std::unique_lock lock(mutex_);
     std::optional<Slot> seat = std::exchange(seats_[turn.task.teammate], std::nullopt);
     lock.unlock();
-    Slot slot = Pool(repository).take(run_.refs.id, turn.task, tip().id, std::move(seat));
+    // A teammate that is up to date begins a new task without a single git command.
+    const Commit newest = tip();
+    const bool is_at_hand = seat && turn.attempt == 1 && run_.settings.setup.empty() &&
+                            copies_.empty() && seat->lease.state == SlotState::Free &&
+                            seat->lease.onto == newest.id && seat->lease.tree == newest.tree &&
+                            seat->is_whole();
+    Slot slot = is_at_hand
+                    ? std::move(*seat)
+                    : Pool(repository).take(run_.refs.id, turn.task, newest.id, std::move(seat));
+    slot.lease.task = turn.task.name;
     const std::optional<Commit> work = unfinished_work(repository, turn);
-    const Commit now = tip();
+    const Commit now = is_at_hand ? newest : tip();
     Commit files = work.value_or(Commit{.tree = now.tree, .parent = now.id});
     std::string conflicts;
     if (work && !turn.answered && work->parent != now.id) {
@@ -254,7 +263,11 @@ Judgement Isolated::finish(const Repository& repository, const Turn& turn) {
     }
     const bool accepted = !turn.failed && !judgement.failure;
     // Otherwise what a check has left behind would pass for somebody's work.
-    if (slot.lease.state == SlotState::Building) {
+    if (accepted && !turn.task.teammate.empty() && run_.settings.setup.empty() &&
+        slot.lease.onto != tip().id) {
+        const Commit now = tip();
+        slot.check_out(repository, now.id, now.tree);
+    } else if (slot.lease.state == SlotState::Building) {
         accepted ? slot.check_out(repository, slot.lease.onto, slot.lease.tree)
                  : slot.check_out(repository, saved.onto, saved.tree);
     }

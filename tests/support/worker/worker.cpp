@@ -1,8 +1,8 @@
 // A quick stand-in for Claude Code, for teams too large or too closely timed for the real one.
 //
 // It appends to $WORKER_LOG a line for each thing that it sees or does, "NANOSECONDS AGENT WHAT
-// ...". On a task it works for $WORKER_MS, and sends $WORKER_MAIL messages to the teammates w0 to
-// w($WORKER_COUNT - 1).
+// ...". On a task it works for $WORKER_MS, writes a file if $WORKER_EDITS is 1, and sends
+// $WORKER_MAIL messages to the teammates w0 to w($WORKER_COUNT - 1).
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
@@ -51,6 +51,9 @@ public:
             hold(task_);
             note("began " + task_);
             send_mail();
+            if (setting("WORKER_EDITS") > 0) {
+                write_file(task_, agent_);
+            }
         }
         hold(agent_);
         for (const std::int64_t end =
