@@ -18,10 +18,6 @@ std::int64_t back_off_ms(int failures) {
     return std::min<std::int64_t>(std::int64_t{500} << std::min(failures - 1, 10), 60'000);
 }
 
-bool is_withdrawn(const TaskState& task) {
-    return task.failure && task.failure->kind == FailureKind::Withdrawn;
-}
-
 bool awaits_answer(const TaskState& task) {
     return task.failure && task.failure->kind == FailureKind::Approval;
 }
@@ -112,38 +108,47 @@ Effects Engine::step(const Event& event) {
 }
 
 bool Engine::is_over() const {
-    const bool awaits_the_user = stays_open_ || (!closing_ && !paused_.empty());
+    const bool awaits_the_user =
+        expects_orders_ || (!closing_ && (stays_open_ || !paused_.empty()));
     return running_.empty() && sleeping_ == 0 && parked_.empty() &&
            (halted_ || (asides_.empty() && !awaits_the_user));
 }
 
+// A board's cancelled tasks are no longer wanted. Any other run was asked for as a whole.
 void Engine::end() {
     ended_ = true;
-    bool complete = !stays_open_;
+    bool failed = false;
+    bool complete = !stays_open_ || closing_;
     for (TaskId id = 0; id < tasks_.size(); ++id) {
         const Task& task = tasks_[id];
         // A blocked one was running when a dependency was sent back, and that has failed since.
         if (!halted_ && !closing_ && task.status == TaskStatus::Blocked) {
             give_up(id, TaskStatus::Skipped, explain(FailureKind::Dependency, task));
         } else if (!halted_ && !closing_ && task.status == TaskStatus::Pending) {
-            give_up(
-                id, TaskStatus::Skipped,
-                task.failure.value_or(Failure{FailureKind::Missing, "no teammate can take it"}));
+            give_up(id, TaskStatus::Skipped,
+                    task.failure && !task.failure->hint.empty()
+                        ? *task.failure
+                        : Failure{FailureKind::Missing, "no teammate can take it"});
         }
-        complete &= task.status == TaskStatus::Completed || has_lost(task) || is_withdrawn(task) ||
-                    task.part == Part::Teammate;
+        const bool is_done =
+            task.status == TaskStatus::Completed || has_lost(task) || task.part == Part::Teammate;
+        failed |= !is_done && !is_withdrawn(task.failure);
+        complete &= is_done || (stays_open_ && is_withdrawn(task.failure));
     }
     for (const TaskId id : complete ? teammates_ : std::vector<TaskId>()) {
         if (tasks_[id].status == TaskStatus::Idle) {
             depart(id, TaskStatus::Completed);
         }
     }
-    effects_.emplace_back(effect::End{
-        complete ? RunStatus::Completed
-                 : halted_.value_or(closing_ ? RunStatus::Cancelled : RunStatus::Failed)});
+    const RunStatus otherwise = closing_ ? RunStatus::Interrupted
+                                : failed ? RunStatus::Failed
+                                         : RunStatus::Cancelled;
+    effects_.emplace_back(
+        effect::End{complete ? RunStatus::Completed : halted_.value_or(otherwise)});
 }
 
-void Engine::on(const event::Begin&) {
+void Engine::on(const event::Begin& beginning) {
+    expects_orders_ = beginning.expects_orders;
     begun_ = true;
     for (const TaskId id : teammates_) {
         begin(id);
@@ -163,7 +168,7 @@ void Engine::on(const event::Begin&) {
 void Engine::begin(TaskId id) {
     Task& task = tasks_[id];
     if (task.status == TaskStatus::Completed ||
-        (is_withdrawn(task) && task.part != Part::Teammate)) {
+        (is_withdrawn(task.failure) && task.part != Part::Teammate)) {
         return;
     }
     if (has_lost(task)) {
@@ -578,7 +583,7 @@ void Engine::give_up(TaskId id, TaskStatus status, Failure failure) {
         status = TaskStatus::Idle;
     }
     set_status(id, status);
-    if (is_withdrawn(tasks_[id])) {
+    if (is_withdrawn(tasks_[id].failure)) {
         return_mail(id);
     }
     for (std::vector<TaskId> causes{id}; !causes.empty() && !halted_;) {

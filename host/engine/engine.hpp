@@ -21,6 +21,10 @@ inline bool has_ended(TaskStatus status) {
     return status == Completed || status == Failed || status == Skipped || status == Cancelled;
 }
 
+inline bool is_withdrawn(const std::optional<Failure>& failure) {
+    return failure && failure->kind == FailureKind::Withdrawn;
+}
+
 struct TaskRules {
     std::vector<TaskId> dependencies;
     bool paid = false;  // On at least one of its lanes.
@@ -57,11 +61,16 @@ struct TaskState {
     std::string evidence;            // Against its last work. It stands until some is accepted.
     int reworks = 0;
     std::optional<TaskId> owner;
+    bool leaving = false;  // A teammate, after its present task.
 };
 
 namespace event {
 
-struct Begin {};
+struct Begin {
+    bool expects_orders = false;  // Then it does not end until they have been Obeyed.
+};
+
+struct Obeyed {};
 
 // The running attempt has cost this much in all. The figure may also be corrected downwards.
 struct Spent {
@@ -203,9 +212,9 @@ struct End {
 }  // namespace effect
 
 using Event =
-    std::variant<event::Begin, event::Spent, event::Balances, event::Finished, event::TimedOut,
-                 event::Woke, event::Rested, event::Halt, event::Posted, event::Received,
-                 event::Added, event::Rejoined, event::Ordered, event::Returned>;
+    std::variant<event::Begin, event::Obeyed, event::Spent, event::Balances, event::Finished,
+                 event::TimedOut, event::Woke, event::Rested, event::Halt, event::Posted,
+                 event::Received, event::Added, event::Rejoined, event::Ordered, event::Returned>;
 using Effect =
     std::variant<effect::Changed, effect::Start, effect::Stop, effect::Sleep, effect::Rest,
                  effect::Deliver, effect::Settled, effect::Won, effect::Hook, effect::End>;
@@ -257,14 +266,14 @@ private:
         // Of a teammate.
         std::optional<TaskId> current;
         Queue assigned;
-        bool leaving = false;
         bool has_worked = false;
         bool stuck = false;  // It could not answer its mail, and does not try until there is more.
 
         bool is_metered() const { return paid && !on_free_lane; }
     };
 
-    void on(const event::Begin&);
+    void on(const event::Begin& beginning);
+    void on(const event::Obeyed&) { expects_orders_ = false; }
     void on(const event::Spent& spent);
     void on(const event::Balances& balances);
     void on(const event::Finished& finished);
@@ -350,6 +359,7 @@ private:
     bool stays_open_;
     bool hooked_;
     bool closing_ = false;
+    bool expects_orders_ = false;
 
     std::optional<RunStatus> halted_;
     bool begun_ = false;

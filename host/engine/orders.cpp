@@ -8,6 +8,7 @@ void Engine::on(const event::Added& added) {
     free_lanes_ = added.free_lanes;
     add(added.tasks, added.states);
     for (TaskId id = first; id < tasks_.size(); ++id) {
+        closing_ &= tasks_[id].part != Part::Teammate;
         begin(id);
     }
 }
@@ -15,6 +16,7 @@ void Engine::on(const event::Added& added) {
 void Engine::on(const event::Rejoined& rejoined) {
     Task& teammate = tasks_[rejoined.teammate];
     static_cast<TaskRules&>(teammate) = rejoined.rules;
+    closing_ = false;
     teammate.failure.reset();
     teammate.given_up.clear();
     set_status(rejoined.teammate, TaskStatus::Idle);
@@ -56,7 +58,6 @@ void Engine::on(const event::Ordered& order) {
 }
 
 void Engine::close() {
-    stays_open_ = false;
     closing_ = true;
     for (const TaskId teammate : teammates_) {
         if (tasks_[teammate].status != TaskStatus::Completed) {

@@ -106,6 +106,7 @@ void Engine::dismiss(TaskId id, bool at_once) {
     Task& teammate = tasks_[id];
     const std::optional<TaskId> task = teammate.current;
     teammate.leaving = true;
+    effects_.emplace_back(effect::Changed{id, teammate});
     if (teammate.status == TaskStatus::Failed) {
         depart(id, TaskStatus::Completed);
     } else if (!task || (running_.contains(*task) && !at_once)) {

@@ -51,7 +51,8 @@ std::vector<TaskRecord> read_tasks(Query row) {
                          json_if_any<Failure>(row, 8), row.text(3), row.text(4), row.text(9),
                          static_cast<int>(row.integer(10)), json_if_any<Receipt>(row, 11),
                          row.text(12), json_if_any<Row>(row, 13).value_or(Row()),
-                         row.named<Part>(14), row.text(15), row.text(16), row.integer(17) != 0});
+                         row.named<Part>(14), row.text(15), row.text(16), row.integer(17) != 0,
+                         row.integer(18) != 0});
     }
     return tasks;
 }
@@ -167,11 +168,11 @@ void Journal::sync() const {
 void Journal::write_task(const Snapshot& snapshot, size_t position) {
     const TaskRecord& task = snapshot.tasks[position];
     database_.execute(
-        "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         snapshot.run.number, position, task.name, task.agent, task.account, task.backend,
         task.model, task.status, json_unless_blank(task.failure), task.evidence, task.reworks,
         json_unless_blank(task.receipt), task.title, json_unless_blank(task.depends_on), task.part,
-        task.owner, task.question, task.cleared);
+        task.owner, task.question, task.cleared, task.leaving);
 }
 
 void Journal::write_attempt(RunNumber run, const AttemptRecord& attempt) {

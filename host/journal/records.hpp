@@ -48,6 +48,7 @@ struct TaskRecord {
     std::string owner;
     std::string question;
     bool cleared = false;
+    bool leaving = false;
 };
 
 struct Spend {

@@ -49,6 +49,7 @@ CREATE TABLE tasks (
     owner    TEXT NOT NULL,
     question TEXT NOT NULL,
     cleared  INTEGER NOT NULL,
+    leaving  INTEGER NOT NULL,
     PRIMARY KEY (run, position)
 ) WITHOUT ROWID;
 

@@ -60,6 +60,31 @@ bool is_worth_continuing(FailureKind kind) {
            kind == Paused || kind == Reassigned || kind == Stalled || kind == Withdrawn;
 }
 
+std::string with_circumstances(std::string prompt, const PlanTask& task,
+                               const engine::effect::Start& start,
+                               const Circumstances& circumstances) {
+    if (task.part == Part::Board && !circumstances.goes_on) {
+        prompt.insert(0, fmt::format("# Task {}{}{}\n\n", task.name, task.title.empty() ? "" : ": ",
+                                     task.title));
+    }
+    if (!circumstances.earlier_work.empty()) {
+        prompt += "\n\n" + fmt::format(handover, fmt::arg("events", circumstances.earlier_work));
+    }
+    Row additions{circumstances.notes, start.evidence.empty() ? "" : rework_prompt(start.evidence),
+                  circumstances.place.remark,
+                  task.plans_first && task.part == Part::Board && !circumstances.goes_on
+                      ? plan_first_prompt()
+                      : ""};
+    additions.insert(additions.end(), circumstances.messages.begin(), circumstances.messages.end());
+    for (const std::string& more : additions) {
+        prompt += more.empty() || prompt.empty() ? more : "\n\n" + more;
+    }
+    if (prompt.empty() && circumstances.goes_on) {
+        prompt = continuation_prompt();
+    }
+    return prompt;
+}
+
 void attach_desk(Row arguments, AttemptSpec& spec) {
     arguments.push_back(spec.desk = spec.scratch + "/desk.socket");
     spec.equipment = spec.equipment.value_or(Equipment{});
@@ -131,26 +156,7 @@ Briefing brief(const Places& places, const ClaimedRun& run, const engine::effect
     } catch (const Error& error) {
         briefing.missing = {FailureKind::Dependency, error.what(), "Put it back."};
     }
-    if (task.part == Part::Board && !circumstances.goes_on) {
-        briefing.prompt.insert(0, fmt::format("# Task {}{}{}\n\n", task.name,
-                                              task.title.empty() ? "" : ": ", task.title));
-    }
-    if (!circumstances.earlier_work.empty()) {
-        briefing.prompt +=
-            "\n\n" + fmt::format(handover, fmt::arg("events", circumstances.earlier_work));
-    }
-    Row additions{circumstances.notes, start.evidence.empty() ? "" : rework_prompt(start.evidence),
-                  circumstances.place.remark,
-                  task.plans_first && task.part == Part::Board && !circumstances.goes_on
-                      ? plan_first_prompt()
-                      : ""};
-    additions.insert(additions.end(), circumstances.messages.begin(), circumstances.messages.end());
-    for (const std::string& more : additions) {
-        briefing.prompt += more.empty() || briefing.prompt.empty() ? more : "\n\n" + more;
-    }
-    if (briefing.prompt.empty() && circumstances.goes_on) {
-        briefing.prompt = continuation_prompt();
-    }
+    briefing.prompt = with_circumstances(std::move(briefing.prompt), task, start, circumstances);
     if (backend->info.assistant) {
         briefing.spec.briefing = render(plan.briefing, task, plan, record, directory, handoff) +
                                  (task.briefing.empty() ? "" : "\n" + task.briefing + "\n") +

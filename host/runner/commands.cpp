@@ -111,7 +111,8 @@ CommandResult run_logged(const Process::Command& command, std::int64_t timeout_m
         run_to_end(command, timeout_ms, {}, stop, [&](squads_stream, std::string_view bytes) {
             excerpt.add(bytes);
             // One that prints without end must not fill the disk before it times out.
-            if ((logged += bytes.size()) <= max_line_bytes) {
+            logged += bytes.size();
+            if (logged <= max_line_bytes) {
                 write_all(file, bytes, log);
             }
         });

@@ -38,6 +38,10 @@ void Runner::sort_mail(const Message& message) {
         const bool to_lead = message.to == lead_name;
         settle_mail(message, to_lead ? MessageStatus::Delivered : MessageStatus::Undeliverable,
                     to_lead ? "" : "there is nobody of that name");
+    } else if (const auto sender = positions_.find(message.from);
+               sender != positions_.end() && run_.plan.tasks[sender->second].plans_first) {
+        settle_mail(message, MessageStatus::Undeliverable,
+                    "until its plan is approved, its sender can write only to the lead");
     } else if (most_hops > 0 && message.hops > most_hops) {
         const std::string reason =
             fmt::format("agents have answered one another {} times in a row", most_hops);
@@ -68,8 +72,9 @@ void Runner::settle_mail(const Message& message, MessageStatus status, const std
 
 void Runner::perform(const effect::Settled& settled) {
     const Message message = std::move(mail_.extract(settled.message).mapped());
-    settle_mail(message, settled.status,
-                settled.status == MessageStatus::Delivered ? "" : message.to + " had finished");
+    settle_mail(
+        message, settled.status,
+        settled.status == MessageStatus::Delivered ? "" : message.to + " had finished or left");
 }
 
 std::string Runner::hand_over(TaskId task, engine::MessageId id) {
@@ -77,6 +82,7 @@ std::string Runner::hand_over(TaskId task, engine::MessageId id) {
     std::map<std::string, int>& hops = shifts_.at(task).hops;
     if (message.from == lead_name) {
         hops.clear();
+        shifts_.at(task).owes_reply = run_.plan.tasks[task].part == Part::Teammate;
     }
     hops[message.from] = message.hops;
     return message_prompt(message);
@@ -104,7 +110,8 @@ Message Runner::post(Message message) {
 // One who has a task has its own reasons to write, so only a reply to the sender lengthens a chain.
 Message Runner::post_as(TaskId task, MessageKind kind, const std::string& to,
                         const std::string& text) {
-    const Shift& shift = shifts_.at(task);
+    Shift& shift = shifts_.at(task);
+    shift.owes_reply &= to != lead_name;
     int hops = 0;
     for (const auto& [sender, count] : shift.hops) {
         hops = sender == to || shift.teammate == task ? std::max(hops, count) : hops;
@@ -151,6 +158,34 @@ std::string Runner::notes_for(TaskId listener, bool remembers) {
     return lines.empty() ? "" : notes_prompt(lines);
 }
 
+// One whose plan is not approved must not have others carry it out.
+Row Runner::add_as(TaskId task, std::vector<Order> orders) {
+    const int generation = generations_[name_of(task)] + 1;
+    if (const int most = run_.plan.team->health.hops; most > 0 && generation > most) {
+        throw invalid("limit",
+                      fmt::format("{} tasks in a row have each been added by the one before", most),
+                      "Ask the lead to add it.");
+    }
+    for (Order& order : orders) {
+        const auto is_plain = [](const PlanTask& added) {
+            return added.part == Part::Board && added.command.empty() && added.check.empty();
+        };
+        if (order.verb != Verb::Add || !std::ranges::all_of(order.tasks, is_plain)) {
+            throw invalid("forbidden",
+                          "an agent can add a task to the board, and give no other order");
+        }
+        for (PlanTask& added : order.tasks) {
+            added.paused |= run_.plan.tasks[task].plans_first;
+        }
+    }
+    Row names = obey(orders, false);
+    for (const std::string& name : names) {
+        generations_[name] = generation;
+    }
+    recorder_.commit();
+    return names;
+}
+
 // The plugin gets a session in which it can act only as this agent.
 std::string Runner::serve_desk(TaskId task, std::string_view line) {
     if (!attempts_.contains(task)) {
@@ -162,21 +197,8 @@ std::string Runner::serve_desk(TaskId task, std::string_view line) {
         journal_.check_post(record.number, request);
         return post_as(task, request.kind, request.to, request.text);
     });
-    session->offer<OrderRequest>("engine.order", [&](const OrderRequest& request) {
-        for (const Order& order : request.orders) {
-            if (order.verb != Verb::Add ||
-                std::ranges::any_of(order.tasks, [](const PlanTask& added) {
-                    return added.part != Part::Board || !added.command.empty() ||
-                           !added.check.empty();
-                })) {
-                throw invalid("forbidden",
-                              "an agent can add a task to the board, and give no other order");
-            }
-        }
-        Row added = obey(request.orders, false);
-        recorder_.commit();
-        return added;
-    });
+    session->offer<OrderRequest>(
+        "engine.order", [&](const OrderRequest& request) { return add_as(task, request.orders); });
     Call call = run_.plan.team.value().desk.value();
     call.request.update(DeskRequest{record.id, name_of(task),
                                     name_of(shifts_.at(task).teammate.value_or(task)),

@@ -42,7 +42,9 @@ std::vector<Mention> find_mentions(std::string_view text) {
         if (std::optional<Mention> mention = in_code ? std::nullopt : mention_in(line)) {
             mentions.push_back(std::move(*mention));
             goes_on = true;
-        } else if ((goes_on &= in_code || !line.empty())) {
+        } else if (line.empty() && !in_code) {
+            goes_on = false;
+        } else if (goes_on) {
             (mentions.back().text += '\n') +=
                 untrimmed.substr(0, untrimmed.find_last_not_of('\r') + 1);
         }

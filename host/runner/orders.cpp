@@ -14,13 +14,9 @@ namespace squads::runner {
 namespace {
 
 long number_in(std::string_view name) {
-    int number = 0;
+    long number = 0;
     const auto [end, fault] = std::from_chars(name.begin(), name.end(), number);
-    return fault == std::errc() && end == name.end() ? number : 0;
-}
-
-bool is_withdrawn(const journal::TaskRecord& task) {
-    return task.failure && task.failure->kind == FailureKind::Withdrawn;
+    return fault == std::errc() && end == name.end() && name.size() < 18 ? number : 0;
 }
 
 // A graph speaks of a recipe's steps.
@@ -147,6 +143,8 @@ void Runner::obey_on_task(const Order& order, TaskId task) {
             break;
         case Verb::Pause:
             require(!engine::has_ended(status), task, "has ended, so it cannot be paused");
+            require(status != Paused || record.question.empty(), task,
+                    "is already waiting, for your approval");
             if (status == Paused) {
                 return;
             }
@@ -189,10 +187,10 @@ void Runner::link(const Order& order, TaskId task) {
 
 void Runner::withdraw(const Order& order, TaskId task) {
     const journal::TaskRecord& record = run_.snapshot.tasks[task];
-    if (record.status != TaskStatus::Completed && !is_withdrawn(record)) {
+    if (record.status != TaskStatus::Completed && !engine::is_withdrawn(record.failure)) {
         Row needers;
         for (const journal::TaskRecord& other : run_.snapshot.tasks) {
-            if (other.status != TaskStatus::Completed && !is_withdrawn(other) &&
+            if (other.status != TaskStatus::Completed && !engine::is_withdrawn(other.failure) &&
                 std::ranges::count(other.depends_on, record.name) > 0 &&
                 !run_.plan.tasks[positions_.at(other.name)].race) {
                 needers.push_back(other.name);

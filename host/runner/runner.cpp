@@ -56,8 +56,12 @@ Runner::Runner(Loop& loop, const loader::Session& session, journal::Journal& jou
           [this](int signal) {
               happen(event::Halt{signal == SIGHUP ? RunStatus::Interrupted : RunStatus::Cancelled});
           })),
-      workspaces_(loop, session, run, [this](TaskId task, const Notice& notice) {
-          recorder_.add_event(name_of(task), Notice::type, notice);
+      workspaces_(loop, session, run, [this](TaskId task, const Notice& notice, bool warning) {
+          if (warning) {
+              warn(task, notice.text);
+          } else {
+              recorder_.add_event(name_of(task), Notice::type, notice);
+          }
           settle();
       }) {
     for (const PlanTask& task : run.plan.tasks) {
@@ -84,10 +88,10 @@ void Runner::run() {
         }
         read_inbox();
         step(read_balances(journal_, run_.snapshot.run));
-        step(event::Begin{});
+        step(event::Begin{!orders_.empty()});
         loop_.soon([this] {
             obey_inbox();
-            settle();
+            happen(event::Obeyed{});
         });
         loop_.run();
     } catch (...) {
@@ -146,6 +150,7 @@ void Runner::perform(effect::Changed& changed) {
     record.failure = state.failure;
     record.evidence = state.evidence;
     record.reworks = state.reworks;
+    record.leaving = state.leaving;
     const std::string owner = state.owner ? name_of(*state.owner) : "";
     if (std::exchange(record.owner, owner) != owner) {
         recorder_.add_event(
@@ -243,6 +248,17 @@ void Runner::perform(const effect::End& end) {
     loop_.stop();
 }
 
+// A team's runner has no terminal to warn at.
+void Runner::warn(TaskId task, const std::string& text) {
+    if (run_.plan.team) {
+        post({.from = runner_name,
+              .to = lead_name,
+              .text = fmt::format("{}: {}", name_of(task), text)});
+    } else {
+        session_.warn(text);
+    }
+}
+
 // The work is done and kept, so a failure here does not become its own. Returns the failure.
 std::optional<std::string> Runner::call_back(const std::string& task, Call call, const Json& more) {
     call.request.update(more);
@@ -286,7 +302,8 @@ std::vector<engine::TaskState> saved_states(const journal::Snapshot& snapshot) {
              .failure = task.failure,
              .evidence = task.evidence,
              .reworks = task.reworks,
-             .owner = task.owner.empty() ? std::nullopt : std::optional(teammates.at(task.owner))});
+             .owner = task.owner.empty() ? std::nullopt : std::optional(teammates.at(task.owner)),
+             .leaving = task.leaving});
     }
     for (const journal::AttemptRecord& attempt : snapshot.attempts) {
         states[attempt.task].attempts = attempt.number;

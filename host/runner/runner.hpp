@@ -47,6 +47,7 @@ private:
         std::vector<engine::MessageId> riding;  // With its prompt.
         std::optional<FailureKind> stop;        // That came while it was being entered or judged.
         std::map<std::string, int> hops;  // Of the messages that it has been given, by sender.
+        bool owes_reply = false;          // To the lead, who has woken it.
         std::deque<Ask> asks;
         Loop::Watch patience;
         std::set<std::string> warned_of;  // Files.
@@ -68,6 +69,7 @@ private:
     void perform(const effect::End& end);
     void throttle(const Backend& backend, std::int64_t milliseconds);
     std::optional<std::string> call_back(const std::string& task, Call call, const Json& more);
+    void warn(TaskId task, const std::string& text);
     void abandon() noexcept;
     const std::string& name_of(TaskId task) const { return run_.plan.tasks[task].name; }
 
@@ -93,6 +95,7 @@ private:
     std::string hand_over(TaskId task, engine::MessageId id);
     void route_speech(TaskId task, std::string_view text);
     std::string notes_for(TaskId listener, bool remembers);
+    Row add_as(TaskId task, std::vector<Order> orders);
     std::string serve_desk(TaskId task, std::string_view line);
 
     void obey_inbox();
@@ -142,6 +145,7 @@ private:
     std::deque<Message> orders_;
     std::vector<Message> notes_;
     std::map<TaskId, size_t> notes_seen_;
+    std::map<std::string, int> generations_;  // Of the tasks that agents have added, by name.
     // By task, across attempts: telling some assistants of a loop starts them again.
     std::map<TaskId, std::pair<std::string, int>> repeated_calls_;
     std::unordered_map<std::string, TaskId> last_editors_;  // By path.

@@ -246,7 +246,7 @@ void Runner::judge(event::Finished finished) {
             if (!finished.failure) {
                 recorder_.change_attempt(task).unjudged = !settled || asks;
             } else if (!settled) {
-                session_.warn(judgement.failure->message);
+                warn(task, judgement.failure->message);
             }
             conclude(finished, std::move(judgement));
             settle();
@@ -255,6 +255,11 @@ void Runner::judge(event::Finished finished) {
 
 void Runner::conclude(event::Finished finished, Judgement judgement) {
     const TaskId task = finished.task;
+    if (shifts_.at(task).owes_reply && !finished.failure && !judgement.failure) {
+        const std::string artifact = run_.snapshot.run.artifact(name_of(task));
+        post_as(task, MessageKind::Mail, lead_name,
+                std::string(trim(read_file_if_present(artifact).value_or(""))));
+    }
     shifts_.erase(task);
     if (!finished.failure || finished.failure->kind != FailureKind::Steered) {
         repeated_calls_.erase(task);

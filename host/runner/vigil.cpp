@@ -81,6 +81,7 @@ void Runner::take_pulse(TaskId task) {
         if (!std::exchange(shift.is_idle, is_idle) && is_idle) {
             recorder_.add_event(name_of(task), "health",
                                 Notice{"it has done nothing for " + format_duration(silence)});
+            warn(task, "its agent seems to be idle");
         }
         if (health.stuck_ms > 0 && silence >= health.stuck_ms) {
             stall(task, "it was stopped after doing nothing for " + format_duration(silence));

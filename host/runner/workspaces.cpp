@@ -227,7 +227,7 @@ void Workspaces::finish(engine::TaskId task, bool failed,
         judges.push_back(
             hook_call("task_completed", stay.turn.task.teammate, task, stay.directory));
     }
-    consult(task, std::move(judges), std::move(done));
+    consult(task, judges, std::move(done));
 }
 
 Call Workspaces::hook_call(const char* event, const std::string& teammate,
@@ -257,7 +257,7 @@ void Workspaces::call_hook(const engine::effect::Hook& hook, const fs::path& dir
 }
 
 // The judges, and last the workspace, until one of them has a failure.
-void Workspaces::consult(engine::TaskId task, std::vector<Call> judges,
+void Workspaces::consult(engine::TaskId task, const std::vector<Call>& judges,
                          std::function<void(Judgement, bool settled)> done) {
     begin(task, [=, this, done = std::move(done)](const loader::Session& session, Turn turn) {
         Judgement judgement;
@@ -308,12 +308,7 @@ void Workspaces::begin(engine::TaskId task, Work work) {
         [this, task, turn = stay.turn, work = std::move(work)](const Descriptor& stop) {
             const auto tell = [&](std::string_view text, bool warning) {
                 loop_.soon([this, task, warning, notice = Notice{std::string(text)}] {
-                    // A team's runner has no terminal to warn at.
-                    if (warning && !run_.plan.team) {
-                        session_.warn(notice.text);
-                    } else {
-                        on_notice_(task, notice);
-                    }
+                    on_notice_(task, notice, warning);
                 });
             };
             loader::Session session(session_.registry(), session_.places(),

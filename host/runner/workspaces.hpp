@@ -23,7 +23,7 @@ bool can_edit(const PlanTask& task, const Assignment& assignment);
 // Every callback comes from the loop. A task has one call under way at a time.
 class Workspaces {
 public:
-    using OnNotice = std::function<void(engine::TaskId, const Notice&)>;
+    using OnNotice = std::function<void(engine::TaskId, const Notice&, bool warning)>;
 
     Workspaces(Loop& loop, const loader::Session& session, const ClaimedRun& run,
                OnNotice on_notice);
@@ -58,7 +58,7 @@ private:
 
     Call hook_call(const char* event, const std::string& teammate,
                    std::optional<engine::TaskId> task, const fs::path& directory) const;
-    void consult(engine::TaskId task, std::vector<Call> judges,
+    void consult(engine::TaskId task, const std::vector<Call>& judges,
                  std::function<void(Judgement, bool settled)> done);
     void begin(engine::TaskId task, Work work);
     void snapshot_after(engine::TaskId task, std::int64_t milliseconds);

@@ -37,9 +37,26 @@ TaskReport asking_task(const RunReport& run, const std::string& name) {
         : invalid("ambiguous", "more than one task is waiting for an approval", hint);
 }
 
+// With none named, it is the newest that is asking anything.
+RunReport run_meant(const Host& host, const std::string& reference) {
+    constexpr size_t recent = 20;
+    for (const RunReport& each :
+         reference.empty() ? host.get<std::vector<RunReport>>("journal.runs", {{"limit", recent}})
+                           : std::vector<RunReport>()) {
+        if (each.status == RunStatus::Running || each.status == RunStatus::Interrupted) {
+            auto run = host.get<RunReport>("journal.run", {{"id", each.id}});
+            if (std::ranges::any_of(run.results, [](const TaskReport& task) {
+                    return task.question.has_value();
+                })) {
+                return run;
+            }
+        }
+    }
+    return host.get<RunReport>("journal.run", {{"id", find_journalled_run(host, reference)}});
+}
+
 Reply answer(const Host& host, const AnswerRequest& request, Verb verb) {
-    const auto run =
-        host.get<RunReport>("journal.run", {{"id", find_journalled_run(host, request.run)}});
+    const RunReport run = run_meant(host, request.run);
     const TaskReport task = asking_task(run, request.task);
     host.call(
         "engine.order",

@@ -215,7 +215,10 @@ Reply steer(const Host& host, const RunReference& request) {
     return {
         .data = {{"id", id}, {"task", request.task}, {"message", message}, {"status", "queued"}},
         .view = {view::text(fmt::format("Queued for {}.", request.task)),
-                 view::note(fmt::format("See it arrive: squads logs -f {}", id))}};
+                 view::note(host.get<RunReport>("journal.roster", {{"id", id}}).status ==
+                                    RunStatus::Running
+                                ? "See it arrive: squads logs -f " + id
+                                : "It waits until the run goes on: squads resume " + id)}};
 }
 
 Reply explain_demo(const Host& host, const RunReference& request) {

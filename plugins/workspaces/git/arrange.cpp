@@ -134,6 +134,7 @@ Arrangement arrange(const Host& host, const ArrangeRequest& request) {
         settings.setup = trusted_setup_command(config, places);
     }
     settings.copy = config.copy;
+    settings.open = request.open;
     arrangement.settings = settings;
     return arrangement;
 }

@@ -17,7 +17,8 @@ struct Settings {
     std::int64_t timeout_ms = 0;
     std::string setup;
     Row copy;
-    SQUADS_FIELDS(layout, project_check, guarded, timeout_ms, setup, copy)
+    bool open = false;  // It is a team, which may go on while the user works too.
+    SQUADS_FIELDS(layout, project_check, guarded, timeout_ms, setup, copy, open)
 };
 
 Arrangement arrange(const Host& host, const ArrangeRequest& request);

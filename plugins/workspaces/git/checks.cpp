@@ -142,6 +142,19 @@ std::string Checks::try_before(const Host& host, const Turn& turn, Subject subje
                        fmt::arg("output", trim(failed->result.output)));
 }
 
+Row Checks::owed_for_no_change(const Turn& turn) {
+    Row commands = turn.placement.checks;
+    const std::scoped_lock lock(mutex_);
+    const bool has_asked =
+        turn.task.check == project_check || turn.task.check == settings_.project_check;
+    if (turn.task.name == turn.task.teammate ||
+        (!has_asked && (turn.task.scripted || (!turn.task.teammate.empty() &&
+                                               failed_before_.contains(turn.task.name))))) {
+        std::erase(commands, settings_.project_check);
+    }
+    return commands;
+}
+
 Judgement Checks::judge(const Turn& turn, const Row& commands,
                         const std::optional<Failed>& failed) {
     const std::scoped_lock lock(mutex_);

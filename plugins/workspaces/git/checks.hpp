@@ -39,6 +39,10 @@ public:
     // Says so if the task's checks fail before it has begun, and returns what to tell its agent.
     std::string try_before(const Host& host, const Turn& turn, Subject subject);
 
+    // Those that a task which has changed nothing still has to pass. A command, or a teammate who
+    // was only asked something, does not answer for a project that was broken already.
+    Row owed_for_no_change(const Turn& turn);
+
     // The result of a task's checks, for a receipt and, if one has failed, for the agent.
     Judgement judge(const Turn& turn, const Row& commands, const std::optional<Failed>& failed);
 

@@ -130,6 +130,9 @@ Entered InPlace::enter(const Host& host, const Turn& turn) {
     }
     state = soiled ? record(host, turn) : state;
     lock.lock();
+    if (turn.task.name == turn.task.teammate) {
+        first_trees_.erase(turn.task.name);  // Each turn of its own is new work.
+    }
     first_trees_.emplace(turn.task.name, state.tree);
     editing_.insert(turn.task.name);
     announce(host);
@@ -141,7 +144,7 @@ void InPlace::snapshot(const Host& host, const Turn& turn) {
 }
 
 Judgement InPlace::finish(const Host& host, const Turn& turn) {
-    const Row& commands = turn.placement.checks;
+    Row commands = turn.placement.checks;
     if (!turn.task.edits && (commands.empty() || turn.failed)) {
         return {};
     }
@@ -150,12 +153,15 @@ Judgement InPlace::finish(const Host& host, const Turn& turn) {
     if (turn.failed) {
         return {};
     }
-    Judgement judgement = run_.checks.judge(
-        turn, commands,
-        run_.checks.run(host, commands, {run_.opened.workspace, state.tree, Reuse::None, "check"}));
     std::unique_lock lock(mutex_);
     const std::string first = first_trees_[turn.task.name];
     lock.unlock();
+    if (!turn.task.teammate.empty() && !first.empty() && first == state.tree) {
+        commands = run_.checks.owed_for_no_change(turn);
+    }
+    Judgement judgement = run_.checks.judge(
+        turn, commands,
+        run_.checks.run(host, commands, {run_.opened.workspace, state.tree, Reuse::None, "check"}));
     if (first.empty() || state.tree.empty()) {
         return judgement;
     }

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "changes.hpp"
+
 namespace squads::git {
 namespace {
 
@@ -14,6 +16,11 @@ constexpr const char* binary_text =
 constexpr const char* resolve_text =
 #include "resolve.md.inc"
     ;
+
+fs::file_time_type last_move_of_head(const Repository& repository) {
+    std::error_code no_log;
+    return fs::last_write_time(repository.layout.own / "logs/HEAD", no_log);
+}
 
 // An agent may have left a link where a copy goes, and we would write through it.
 void copy_into(const fs::path& folder, const fs::path& top, const std::string& path) {
@@ -58,13 +65,57 @@ void Isolated::load(const Repository& repository) {
         has_base_ref_ = true;
         return;
     }
+    head_moved_ = last_move_of_head(repository);
+    history_ = {checkout_now(repository)};
+}
+
+Commit Isolated::checkout_now(const Repository& repository) const {
     WorkingTree checkout = WorkingTree::of_checkout(repository, run_.opened.keep / "base-index");
     checkout.private_paths = copies_;
     const std::string tree = checkout.snapshot().tree;
     const Commit head = repository.find("HEAD").value_or(Commit{});
-    history_ = {head.tree == tree
-                    ? head
-                    : repository.commit(tree, head.id, "Uncommitted changes before the run\n")};
+    return head.tree == tree
+               ? head
+               : repository.commit(tree, head.id, "Uncommitted changes before the run\n");
+}
+
+// Once the user has all that a team has done, it can begin again from what they have done since.
+void Isolated::catch_up(const Repository& repository) {
+    const fs::file_time_type moved = last_move_of_head(repository);
+    if (!run_.settings.open || !at_work_.empty() || !has_base_ref_ || moved == head_moved_) {
+        return;
+    }
+    const RunRefs& refs = run_.refs;
+    const RunChanges changes(repository, refs.id);
+    if (changes.landed < changes.merged.size()) {
+        const std::string head = repository.find("HEAD").value_or(Commit{}).id;
+        const bool is_known = head == history_.front().id || head == history_.front().parent ||
+                              head == changes.at(refs.head_after()).value_or(Commit{}).id;
+        if (!is_known && !std::exchange(has_warned_, true)) {
+            repository.host.warn(
+                "the team will not see your new commits until its own are landed: squads land " +
+                refs.id);
+        }
+        return;
+    }
+    head_moved_ = moved;
+    has_warned_ = false;
+    const Commit base = checkout_now(repository);
+    if (base.tree == history_.back().tree) {
+        return;
+    }
+    std::string lines = fmt::format("update {} {}\n", refs.base(), base.id);
+    for (const auto& [ref, commit] : changes.all) {
+        const bool is_work =
+            ref.starts_with(refs.work("")) && std::ranges::count(changes.unmerged, ref) == 0;
+        if (is_work || ref == refs.branch() || ref == refs.landed() || ref == refs.head_before() ||
+            ref == refs.head_after()) {
+            lines += fmt::format("delete {}\n", ref);
+        }
+    }
+    fs::remove(tip_note());
+    repository.update_refs(lines);
+    history_ = {base};
 }
 
 // Not until the check has passed on it, so that a resume after mending the checkout starts anew.
@@ -92,7 +143,7 @@ std::optional<Commit> Isolated::on_branch(const std::string& id) {
 // A command begins afresh each time, so that what it does is done once.
 std::optional<Commit> Isolated::unfinished_work(const Repository& repository, const Turn& turn) {
     const std::string ref = run_.refs.work(turn.task.name);
-    const std::optional<Commit> work =
+    std::optional<Commit> work =
         turn.attempt == 1 && !turn.answered ? std::nullopt : repository.find(ref);
     if (!work || turn.answered) {
         return work;
@@ -176,6 +227,31 @@ Subject Isolated::subject(const Slot& slot, std::string tree, std::string label,
 
 Entered Isolated::enter(const Repository& repository, const Turn& turn) {
     load(repository);
+    {
+        const std::scoped_lock lock(mutex_);
+        if (!turn.answered) {
+            catch_up(repository);
+        }
+        at_work_.insert(turn.task.name);
+    }
+    try {
+        Entered entered = make_ready(repository, turn);
+        if (entered.failure) {
+            leave(turn);
+        }
+        return entered;
+    } catch (...) {
+        leave(turn);
+        throw;
+    }
+}
+
+void Isolated::leave(const Turn& turn) {
+    const std::scoped_lock lock(mutex_);
+    at_work_.erase(turn.task.name);
+}
+
+Entered Isolated::make_ready(const Repository& repository, const Turn& turn) {
     std::unique_lock lock(mutex_);
     std::optional<Slot> seat = std::exchange(seats_[turn.task.teammate], std::nullopt);
     lock.unlock();
@@ -195,7 +271,12 @@ Entered Isolated::enter(const Repository& repository, const Turn& turn) {
     std::string conflicts;
     if (work && !turn.answered && work->parent != now.id) {
         slot.mark(SlotState::Building);
-        const Merge merge = repository.merge_commits(now.id, work->id);
+        // It may be from before the team caught up, and have nothing but HEAD in common with the
+        // branch.
+        const Merge merge = on_branch(work->parent)
+                                ? repository.merge_commits(now.id, work->id)
+                                : repository.merge_trees(repository.find(work->parent).value().tree,
+                                                         now.tree, work->tree);
         conflicts =
             merge.conflicts.empty() ? "" : note_conflicts(repository, turn, *work, now, merge);
         files = repository.keep(merge.tree, now.id, "Snapshot");
@@ -218,7 +299,8 @@ Entered Isolated::enter(const Repository& repository, const Turn& turn) {
     });
     make_folders(before.directory);
     Entered entered{before.directory};
-    if ((entered.failure = run_.checks.guard(repository.host, before))) {
+    entered.failure = run_.checks.guard(repository.host, before);
+    if (entered.failure) {
         return entered;
     }
     fix_base(repository);
@@ -248,6 +330,7 @@ void Isolated::snapshot(const Repository& repository, const Turn& turn) {
 }
 
 Judgement Isolated::finish(const Repository& repository, const Turn& turn) {
+    const std::shared_ptr<void> leaving(nullptr, [&](void*) { leave(turn); });
     std::unique_lock lock(mutex_);
     Slot slot = std::move(slots_.extract(turn.task.name).mapped());
     lock.unlock();

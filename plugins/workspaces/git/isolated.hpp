@@ -16,7 +16,12 @@ public:
 
 private:
     void load(const Repository& repository);
+    Commit checkout_now(const Repository& repository) const;
+    void catch_up(const Repository& repository);
+
     fs::path tip_note() const { return run_.opened.keep / "tip"; }
+    Entered make_ready(const Repository& repository, const Turn& turn);
+    void leave(const Turn& turn);
     void fix_base(const Repository& repository);
     Commit tip();
     std::optional<Commit> on_branch(const std::string& id);
@@ -44,6 +49,9 @@ private:
     std::mutex mutex_;             // For the rest.
     std::vector<Commit> history_;  // The base, then the branch.
     bool has_base_ref_ = false;
+    std::set<std::string> at_work_;  // Tasks, from entering until they are judged.
+    fs::file_time_type head_moved_;  // When the user's had last, as we caught up with it.
+    bool has_warned_ = false;
     std::set<std::string> copies_;
     std::map<std::string, Row> dropped_;  // By task: its files that a conflict left no trace of.
     std::map<std::string, Slot> slots_;   // By task.

@@ -46,7 +46,7 @@ struct FoundRun {
             report.results.rbegin(), report.results.rend(),
             [](const TaskReport& task) { return task.receipt && task.receipt->commit; });
         if (last != report.results.rend() && changes.merged.empty() &&
-            !changes.at(changes.refs.checkout())) {
+            !(report.team && changes.base) && !changes.at(changes.refs.checkout())) {
             throw invalid(
                 "no_record",
                 fmt::format(
@@ -148,8 +148,8 @@ std::optional<Commit> landed_head(const FoundRun& run, const Commit& head, bool 
     if (!squash && head.id == from.id) {
         return commits.back();
     }
-    const std::optional<Commit> whole = replay(repository, head, {from.tree, commits.back().tree},
-                                               [&] { return squashed_message(run, commits); });
+    std::optional<Commit> whole = replay(repository, head, {from.tree, commits.back().tree},
+                                         [&] { return squashed_message(run, commits); });
     if (squash || !whole || whole->id == head.id) {
         return whole;
     }
@@ -166,7 +166,7 @@ std::optional<Commit> landed_head(const FoundRun& run, const Commit& head, bool 
 // Commits that nobody else can have are taken off the branch. Others are reverted.
 std::optional<Commit> undone_head(const FoundRun& run, const Commit& head) {
     const RunChanges& changes = run.changes;
-    const std::optional<Commit> before = changes.at(changes.refs.head_before());
+    std::optional<Commit> before = changes.at(changes.refs.head_before());
     if (before && head.id == before->id) {
         return head;
     }

@@ -139,12 +139,7 @@ Judgement Isolated::judge(const Repository& repository, const Turn& turn, Slot& 
     if (turn.task.edits && (!onto || lease.tree != onto->tree)) {
         return pass_queue(repository, turn, slot);
     }
-    Row commands = turn.placement.checks;
-    // A command that has changed nothing does not answer for the state of the project.
-    if (turn.task.scripted && turn.task.check != project_check &&
-        turn.task.check != run_.settings.project_check) {
-        std::erase(commands, run_.settings.project_check);
-    }
+    const Row commands = run_.checks.owed_for_no_change(turn);
     if (commands.empty() && !turn.task.edits) {
         return {};
     }

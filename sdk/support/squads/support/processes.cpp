@@ -27,7 +27,8 @@ ProcessStatus status_of(pid_t process) {
     const std::vector<std::string_view> fields =
         split(std::string_view(text).substr(text.rfind(')') + 1), ' ');
     const auto number = [&](size_t field) {
-        return field < fields.size() ? std::strtol(fields[field].data(), nullptr, 10) : 0;
+        return field < fields.size() ? std::strtol(std::string(fields[field]).c_str(), nullptr, 10)
+                                     : 0;
     };
     return {static_cast<pid_t>(number(2)), number(12) + number(13) + number(14) + number(15)};
 }
