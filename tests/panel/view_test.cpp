@@ -164,6 +164,16 @@ TEST_F(PanelView, AStoppedRunIsResumedOnlyAfterAYes) {
     EXPECT_EQ(type("4py")["revive"], true);
 }
 
+TEST_F(PanelView, AStoppedRunsTeammatesAreStoppedAndTheirMailIsQueued) {
+    run_.status = RunStatus::Interrupted;
+    report();
+    EXPECT_THAT(screen(), ContainsRegex("bob +stopped"));
+    type("2mhello");
+    const std::optional<Action> action = press(state_, Key{KeyName::Enter});
+    EXPECT_THAT(action.value_or(Action()).done,
+                AllOf(HasSubstr("Queued for bob"), HasSubstr("press p")));
+}
+
 TEST_F(PanelView, AMessageCanBeEditedAndRecalled) {
     type("1dquit wrong ");
     hit(KeyName::EraseWord);

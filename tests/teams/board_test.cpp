@@ -91,6 +91,35 @@ TEST_F(Board, APausedTaskStopsAndGoesOnWhenResumed) {
     EXPECT_TRUE(becomes("1", "completed"));
 }
 
+TEST_F(Board, ResumingAllTakesCancelledTasksLast) {
+    variables["INDUS_TEAMS_MAX_RETRIES"] = "0";
+    script("1", "[ $TRY -gt 1 ] || exit 3");
+    ok({"spawn", "alice"});
+    ok({"task", "add", "Fails once"});
+    ok({"task", "add", "Unwanted", "--paused"});
+    ok({"task", "cancel", "2"});
+    ASSERT_TRUE(becomes("1", "failed"));
+    EXPECT_THAT(ok({"task", "add", "Last", "--after", "1,2"}),
+                AllOf(HasSubstr("Task 1 has failed"), HasSubstr("Task 2 was cancelled")));
+    EXPECT_EQ(data({"task", "resume", "all"})["tasks"], Json({"1"}));
+    ASSERT_TRUE(becomes("1", "completed"));
+    EXPECT_EQ(data({"task", "resume", "all"})["tasks"], Json({"2"}));
+    ASSERT_TRUE(becomes("3", "completed"));
+    EXPECT_THAT(ok({"task", "resume", "all"}), HasSubstr("No task is paused, failed or cancelled"));
+}
+
+TEST_F(Board, ResumingAllRevivesAStoppedTeamWithAFailedTask) {
+    variables["INDUS_TEAMS_MAX_RETRIES"] = "0";
+    script("1", "[ $TRY -gt 1 ] || exit 3");
+    ok({"spawn", "alice"});
+    ok({"task", "add", "Fails once"});
+    ASSERT_TRUE(becomes("1", "failed"));
+    ok({"shutdown"});
+    EXPECT_THAT(ok({"task", "resume", "all"}), HasSubstr("Resumed the team"));
+    ok({"spawn", "alice"});
+    EXPECT_TRUE(becomes("1", "completed"));
+}
+
 TEST_F(Board, AnUnassignedTaskIsClaimedByAnother) {
     ok({"spawn", "alice", "--no-claim"});
     ok({"task", "add", "alice: Later", "--paused"});

@@ -134,9 +134,9 @@ TEST_F(Members, ShutdownKeepsTheBoardAndCleanupEndsIt) {
     ok({"spawn", "alice"});
     ok({"task", "add", "Later", "--paused"});
     const std::string id = data({"id"})["id"];
-    EXPECT_THAT(ok({"shutdown"}), HasSubstr("1 unfinished task"));
-    EXPECT_NE(data({"status"})["status"], "running");
-    EXPECT_EQ(squads({"resume", id, "--detach"}).exit, 0);
+    EXPECT_THAT(ok({"shutdown"}),
+                AllOf(HasSubstr("1 unfinished task"), HasSubstr("`squads team spawn` goes on")));
+    EXPECT_EQ(data({"status"})["status"], "interrupted");
     EXPECT_EQ(data({"spawn", "bob"})["id"], id);
     EXPECT_EQ(data({"status"})["status"], "running");
     EXPECT_EQ(data({"cleanup"})["status"], "cancelled");
@@ -177,9 +177,49 @@ TEST_F(Members, AChangeRevivesATeamAfterACrashAndReadingDoesNot) {
     }
     ASSERT_TRUE(eventually([&] { return data({"status"})["status"] == "interrupted"; }));
     EXPECT_EQ(teammate("alice")["status"], "stopped");
+    refused({"task", "add", "Go on", "--after", "9"}, "no task '9'");
+    refused({"task", "add", "bob: Go on"}, "no teammate 'bob'");
+    refused({"task", "resume", "9"}, "no task '9'");
+    refused({"dm", "bob", "Hello"}, "no teammate 'bob'");
     EXPECT_THAT(processes(), IsEmpty());
-    EXPECT_EQ(data({"task", "add", "Go on"})["id"], id);
+    EXPECT_THAT(ok({"task", "add", "Go on"}), HasSubstr("Resumed the team " + id + "."));
     EXPECT_TRUE(becomes("1", "completed"));
+    EXPECT_THAT(ok({"task", "add", "More"}), Not(HasSubstr("Resumed")));
+}
+
+TEST_F(Members, OneThatComesBackKeepsItsSpecialtyUnlessGivenAnother) {
+    ok({"spawn", "alice", "--agent", "docs"});
+    ok({"kill", "alice"});
+    ok({"spawn", "alice"});
+    ok({"task", "add", "Document it", "--agent", "docs"});
+    ASSERT_TRUE(becomes("1", "completed"));
+    ok({"kill", "alice"});
+    ok({"spawn", "alice", "--agent", "backend"});
+    ok({"task", "add", "Build it", "--agent", "backend"});
+    EXPECT_TRUE(becomes("2", "completed"));
+}
+
+TEST_F(Members, TheTeammateThatMixesWorkspacesIsWarnedOf) {
+    ok({"spawn", "alice"});
+    EXPECT_EQ(team({"spawn", "bob", "plan"}).err, "");
+    EXPECT_EQ(team({"spawn", "sam", "--agent", "planner"}).err, "");
+    EXPECT_THAT(team({"spawn", "carol", "shared"}).err, HasSubstr("neither sees"));
+    EXPECT_EQ(team({"spawn", "dave", "shared"}).err, "");
+}
+
+TEST_F(Members, StatusShowsAFailedTurnAndTheLatestWarnings) {
+    variables["INDUS_TEAMS_MAX_RETRIES"] = "0";
+    variables["INDUS_TEAMS_IDLE_THRESHOLD_MS"] = "200";
+    script("alice", "echo Broken >&2; exit 3");
+    script("1", "mkfifo \"$SEEN/pipe\"; cat \"$SEEN/pipe\"");
+    ok({"spawn", "alice", "--no-claim"});
+    ok({"dm", "alice", "Hello"});
+    ASSERT_TRUE(eventually([&] { return teammate("alice")["error"].is_string(); }));
+    EXPECT_THAT(ok({"status"}), AllOf(HasSubstr("alice had an error"), HasSubstr("Broken")));
+    ok({"spawn", "bob"});
+    ok({"task", "add", "Hang"});
+    ASSERT_TRUE(eventually([&] { return !data({"status"})["warnings"].empty(); }));
+    EXPECT_THAT(ok({"status"}), HasSubstr("Latest warnings"));
 }
 
 TEST_F(Members, OnlyListAllShowsOtherProjects) {

@@ -27,7 +27,7 @@ TEST_F(Settings, ABadOneIsRefusedWithItsPlaceAndATeamCanStillBeStopped) {
     refused({"spawn"}, "hooks");
     write(".squad/config.yaml", "");
     variables["INDUS_TEAMS_DEFAULT_AUTO_CLAIM"] = "maybe";
-    refused({"spawn"}, "INDUS_TEAMS_DEFAULT_AUTO_CLAIM");
+    refused({"spawn"}, "error: the variable 'INDUS_TEAMS_DEFAULT_AUTO_CLAIM'");
 }
 
 TEST_F(Settings, AutoClaimCanBeTurnedOff) {

@@ -163,7 +163,7 @@ TEST_F(Swarm, APlanIsFoundInAnyUsualDress) {
         "```json\n{\"tasks\": [{\"id\": \"old\", \"title\": \"Old\"}]}\n```\n";
     for (const std::string& text :
          {two_tasks, "Use {braces} and [links](x). Here: " + two_tasks + " Good luck :}",
-          draft + "Better:\n  ```\n" + two_tasks + "\n  ```\n```sh\nmake\n```",
+          fmt::format("{}Better:\n  ```\n{}\n  ```\n```sh\nmake\n```", draft, two_tasks),
           "```json\n" + two_tasks, "<plan>{\"plan\": " + two_tasks + "}</plan>",
           std::string("- {id: api, title: A}\n- {id: docs, title: B, after: api}\n"),
           std::string("~~~\n{tasks: [\n  // The first\n  {id: 'api', title: 'A',},\n"

@@ -94,6 +94,13 @@ void put_dependants_first(const Crew& crew, Crew::Parts& tasks) {
                       [&](const TaskReport* task) { return rank[task - all.data()]; });
 }
 
+// A stopped team restarts these as it is resumed, and would then refuse an order to.
+bool restarts_with_team(const Crew& crew, const TaskReport& task) {
+    using enum TaskStatus;
+    return !crew.is_running() && !is_settled(task) &&
+           (task.status == Failed || task.status == Cancelled || task.status == Interrupted);
+}
+
 Reply order_each(const Crew& crew, Crew::Parts tasks, Verb verb, std::string_view done) {
     const Row names = names_of(tasks);
     if (verb == Verb::Withdraw || verb == Verb::Clear) {
@@ -101,14 +108,20 @@ Reply order_each(const Crew& crew, Crew::Parts tasks, Verb verb, std::string_vie
     }
     std::vector<Order> orders;
     for (const TaskReport* task : tasks) {
-        orders.push_back({.verb = verb, .task = task->task});
+        if (verb != Verb::Resume || !restarts_with_team(crew, *task)) {
+            orders.push_back({.verb = verb, .task = task->task});
+        }
     }
     crew.order(std::move(orders));
-    return {.data = {{"id", crew.id()}, {"tasks", names}},
-            .view = {view::text(
-                names.empty() ? "There is no such task, so nothing was changed."
-                              : fmt::format("{} {}: {}", done, format_count(names.size(), "task"),
-                                            clip(fmt::to_string(fmt::join(names, ", ")), 300)))}};
+    if (!tasks.empty()) {
+        crew.revive();
+    }
+    return crew.noting_revival(
+        {.data = {{"id", crew.id()}, {"tasks", names}},
+         .view = {view::text(
+             names.empty() ? "There is no such task, so nothing was changed."
+                           : fmt::format("{} {}: {}", done, format_count(names.size(), "task"),
+                                         clip(fmt::to_string(fmt::join(names, ", ")), 300)))}});
 }
 
 Reply order_links(const Host& host, const TeamRequest& request, Verb verb) {
@@ -125,10 +138,11 @@ Reply order_links(const Host& host, const TeamRequest& request, Verb verb) {
         orders.push_back({.verb = verb, .task = task.task, .other = other});
     }
     crew.order(std::move(orders));
-    return {.data = {{"id", crew.id()}, {"task", task.task}, {"tasks", others}},
-            .view = {view::text(fmt::format("Task {} {} for {}.", task.task,
-                                            verb == Verb::Link ? "now waits" : "no longer waits",
-                                            fmt::join(others, ", ")))}};
+    return crew.noting_revival(
+        {.data = {{"id", crew.id()}, {"task", task.task}, {"tasks", others}},
+         .view = {view::text(fmt::format("Task {} {} for {}.", task.task,
+                                         verb == Verb::Link ? "now waits" : "no longer waits",
+                                         fmt::join(others, ", ")))}});
 }
 
 PlanTask requested_task(const Host& host, const AddRequest& request,
@@ -165,6 +179,42 @@ PlanTask requested_task(const Host& host, const AddRequest& request,
     return task;
 }
 
+// A running team refuses an unknown one itself. A stopped one must not be resumed only to do that.
+View notes_on_dependencies(const Host& host, const Crew& crew, const PlanTask& task) {
+    View notes;
+    for (const std::string& name : task.depends_on) {
+        const Crew board(host, crew.id(), name);
+        const TaskReport* found = board.find_task(name);
+        if (found == nullptr && !crew.is_running()) {
+            Crew(host, crew.id()).task(name);
+        }
+        if (found != nullptr &&
+            (found->status == TaskStatus::Failed || found->status == TaskStatus::Cancelled)) {
+            notes.push_back(view::note(fmt::format(
+                "Task {} {}, so this one cannot start until: squads team task resume {}", name,
+                found->status == TaskStatus::Failed ? "has failed" : "was cancelled",
+                shell_quote(name))));
+        }
+    }
+    return notes;
+}
+
+View why_nothing_resumes(const Crew& crew) {
+    View shown{view::text("No task is paused, failed or cancelled, so nothing was resumed.")};
+    const Row asking = names_of(
+        tasks_where(crew, [](const TaskReport& task) { return task.question.has_value(); }));
+    if (!asking.empty()) {
+        shown = {view::text(fmt::format(
+            "Nothing was resumed: only `squads approve` or `squads deny` lets these go on: {}",
+            fmt::join(asking, ", ")))};
+    }
+    if (!crew.is_running()) {
+        shown.push_back(view::note(fmt::format(
+            "The team itself has stopped. Go on with it: squads resume {} --detach", crew.id())));
+    }
+    return shown;
+}
+
 }  // namespace
 
 Reply add_task(const Host& host, const AddRequest& request) {
@@ -173,8 +223,10 @@ Reply add_task(const Host& host, const AddRequest& request) {
     std::optional<Crew> crew = Crew::find(host, request.team, "");
     PlanTask task = requested_task(host, request, crew);
     Reply reply;
+    View notes;
     if (crew) {
         crew->require_unfinished();
+        notes = notes_on_dependencies(host, *crew, task);
         task.name = crew->order({{.verb = Verb::Add, .tasks = {task}}}).at(0);
     } else {
         crew = found_team(host, load_settings(host.places()), {{task}}, reply.view);
@@ -183,11 +235,12 @@ Reply add_task(const Host& host, const AddRequest& request) {
     reply.view.push_back(
         view::text(fmt::format("Added task {}{}: {}", task.name,
                                task.owner.empty() ? "" : " for " + task.owner, task.title)));
+    reply.view.insert(reply.view.end(), notes.begin(), notes.end());
     if (std::ranges::none_of(crew->teammates(),
                              [](const TaskReport* each) { return is_present(*each); })) {
         reply.view.push_back(view::note("Nobody is there to take it yet: squads team spawn"));
     }
-    return reply;
+    return crew->noting_revival(std::move(reply));
 }
 
 Reply assign_task(const Host& host, const TeamRequest& request) {
@@ -195,8 +248,9 @@ Reply assign_task(const Host& host, const TeamRequest& request) {
     const std::string& task = crew.task(request.task).task;
     const std::string& owner = crew.teammate(request.name).task;
     crew.order({{.verb = Verb::Assign, .task = task, .other = owner}});
-    return {.data = {{"id", crew.id()}, {"task", task}, {"owner", owner}},
-            .view = {view::text(fmt::format("Assigned task {} to {}.", task, owner))}};
+    return crew.noting_revival(
+        {.data = {{"id", crew.id()}, {"task", task}, {"owner", owner}},
+         .view = {view::text(fmt::format("Assigned task {} to {}.", task, owner))}});
 }
 
 Reply unassign_task(const Host& host, const TeamRequest& request) {
@@ -216,8 +270,9 @@ Reply pause_tasks(const Host& host, const TeamRequest& request) {
     const Crew crew = Crew::to_change(host, request.team);
     const auto may_run = [](const TaskReport& task) {
         using enum TaskStatus;
-        return task.status == Pending || task.status == Blocked || task.status == Running ||
-               task.status == Waiting || task.status == Interrupted;
+        return !task.question &&
+               (task.status == Pending || task.status == Blocked || task.status == Running ||
+                task.status == Waiting || task.status == Interrupted);
     };
     return order_each(crew, select_tasks(crew, request.task, may_run), Verb::Pause, "Paused");
 }
@@ -225,9 +280,18 @@ Reply pause_tasks(const Host& host, const TeamRequest& request) {
 Reply resume_tasks(const Host& host, const TeamRequest& request) {
     const Crew crew = Crew::to_change(host, request.team);
     const auto is_held = [](const TaskReport& task) {
-        return task.status == TaskStatus::Paused && !task.question;
+        return (task.status == TaskStatus::Paused && !task.question) ||
+               task.status == TaskStatus::Failed;
     };
-    return order_each(crew, select_tasks(crew, request.task, is_held), Verb::Resume, "Resumed");
+    Crew::Parts tasks = select_tasks(crew, request.task, is_held);
+    if (tasks.empty()) {
+        tasks = tasks_where(
+            crew, [](const TaskReport& task) { return task.status == TaskStatus::Cancelled; });
+    }
+    if (tasks.empty()) {
+        return {.data = {{"id", crew.id()}, {"tasks", Row()}}, .view = why_nothing_resumes(crew)};
+    }
+    return order_each(crew, std::move(tasks), Verb::Resume, "Resumed");
 }
 
 Reply cancel_tasks(const Host& host, const TeamRequest& request) {

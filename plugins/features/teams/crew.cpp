@@ -191,14 +191,30 @@ const TaskReport* Crew::work_of(const TaskReport& teammate) const {
     return asking;
 }
 
+void Crew::revive() const {
+    if (!is_running() && !std::exchange(revived_, true)) {
+        host_->call("runs.resume", {{"run", id()}, {"detach", true}});
+    }
+}
+
 Row Crew::order(std::vector<Order> orders) const {
+    revived_ |= !orders.empty() && !is_running();
     return orders.empty()
                ? Row()
                : host_->get<Row>("engine.order", OrderRequest{id(), std::move(orders), true});
 }
 
 Message Crew::post(const std::string& to, const std::string& text, MessageKind kind) const {
+    revived_ |= !is_running();
     return host_->get<Message>("engine.post", PostRequest{id(), kind, to, text, true});
+}
+
+Reply Crew::noting_revival(Reply reply) const {
+    if (revived_) {
+        reply.view.insert(reply.view.begin(),
+                          view::text(fmt::format("Resumed the {} {}.", report_.target, id())));
+    }
+    return reply;
 }
 
 void Crew::wait_until(const std::function<bool()>& done) {

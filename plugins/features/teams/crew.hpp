@@ -77,10 +77,14 @@ public:
     // The task that it is working on, or that it waits to have approved.
     const TaskReport* work_of(const TaskReport& teammate) const;
 
-    // These two resume a team that has stopped.
+    // These resume a team that has stopped.
+    void revive() const;
     Row order(std::vector<Order> orders) const;
     Message post(const std::string& to, const std::string& text,
                  MessageKind kind = MessageKind::Mail) const;
+
+    // The reply, which now begins by saying so if one of those has resumed the team.
+    Reply noting_revival(Reply reply) const;
 
     // Returns once `done` holds of the refreshed report, or the team has stopped.
     void wait_until(const std::function<bool()>& done);
@@ -91,6 +95,7 @@ private:
     const Host* host_;
     Only only_;
     RunReport report_;
+    mutable bool revived_ = false;
 };
 
 Row names_of(const Crew::Parts& parts);

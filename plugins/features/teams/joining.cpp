@@ -82,16 +82,57 @@ std::string admit_name(const std::optional<Crew>& crew, const std::string& name)
         }
         return part.task;
     }
-    return name;
+    const TaskReport* numbered = crew ? crew->find_teammate(name) : nullptr;
+    return numbered != nullptr && !is_present(*numbered) ? numbered->task : name;
 }
 
-PlanTask recruit(const Host& host, const SpawnRequest& request, const SpawnWords& words,
-                 View& notes) {
+PlanTask planned_as(const Host& host, const Crew& crew, const std::string& name) {
+    return host.get<PlanTask>("journal.task", {{"id", crew.id()}, {"task", name}});
+}
+
+// Its rights come too, or a reviewer that may only read would come back able to edit.
+void keep_calling(PlanTask& teammate, const PlanTask& former, bool branches) {
+    teammate.specialty = former.specialty;
+    teammate.role = former.role;
+    teammate.permissions = former.permissions;
+    teammate.allowed_tools = former.allowed_tools;
+    teammate.briefing = former.briefing.substr(
+        0, branches ? former.briefing.find(first_line(branch_text)) : std::string::npos);
+}
+
+// Only for the teammate that makes it one.
+void warn_of_mix(const Host& host, const Crew& crew, const std::string& name) {
+    Crew::Parts others = crew.teammates();
+    std::erase_if(others,
+                  [&](const TaskReport* each) { return each->task == name || !is_present(*each); });
+    if (others.empty()) {
+        return;
+    }
+    const auto is_shared = [&](const std::string& teammate) {
+        const std::optional<Placement> placement = planned_as(host, crew, teammate).placement;
+        return !placement || placement->kind == shared_workspace;
+    };
+    const bool shared = is_shared(name);
+    if (std::ranges::none_of(
+            others, [&](const TaskReport* each) { return is_shared(each->task) == shared; })) {
+        host.warn(fmt::format(
+            "{} works in {}, and the rest of the team in {}: neither sees the other's edits until "
+            "`squads land`",
+            name, shared ? "your checkout" : "a worktree", shared ? "worktrees" : "your checkout"));
+    }
+}
+
+PlanTask recruit(const Host& host, const std::optional<Crew>& crew, const SpawnRequest& request,
+                 const SpawnWords& words, View& notes) {
     const std::vector<PlanTask> specialists =
         request.agent.empty() ? std::vector<PlanTask>() : load_specialists(host);
     PlanTask teammate = make_teammate(
         words.name, request.agent.empty() ? nullptr : &specialist_named(specialists, request.agent),
         read_choice(request.backend, request.model));
+    if (crew && request.agent.empty() &&
+        std::ranges::count(crew->report().results, words.name, &TaskReport::task) > 0) {
+        keep_calling(teammate, planned_as(host, *crew, words.name), words.branch);
+    }
     if (teammate.backends.empty()) {
         teammate.backends = load_config(host.places()).backends;
     }
@@ -150,8 +191,9 @@ Reply answer_plan(const Host& host, const TeamRequest& request, Verb verb) {
     const char* outcome = verb == Verb::Approve ? "is approved"
                           : feedback.empty()    ? "is rejected, and the task has failed"
                                                 : "has gone back with your feedback";
-    return {.data = {{"id", crew.id()}, {"task", task.task}, {"approved", verb == Verb::Approve}},
-            .view = {view::text(fmt::format("The plan for task {} {}.", task.task, outcome))}};
+    return crew.noting_revival(
+        {.data = {{"id", crew.id()}, {"task", task.task}, {"approved", verb == Verb::Approve}},
+         .view = {view::text(fmt::format("The plan for task {} {}.", task.task, outcome))}});
 }
 
 }  // namespace
@@ -167,7 +209,7 @@ Reply spawn(const Host& host, const SpawnRequest& request) {
     }
     words.name = words.name.empty() ? pick_name(crew, style) : admit_name(crew, words.name);
     View notes;
-    PlanTask teammate = recruit(host, request, words, notes);
+    PlanTask teammate = recruit(host, crew, request, words, notes);
     teammate.claims = settings.auto_claim && !request.no_claim;
 
     Reply reply;
@@ -178,6 +220,7 @@ Reply spawn(const Host& host, const SpawnRequest& request) {
         }
         crew->order(std::move(orders));
         crew->refresh();
+        warn_of_mix(host, *crew, words.name);
         if (request.budget) {
             notes.push_back(budget_line(crew->report()));
         }
@@ -194,7 +237,7 @@ Reply spawn(const Host& host, const SpawnRequest& request) {
                   {"backend", joined.backend},
                   {"model", joined.model},
                   {"budgetUsd", crew->report().budget_usd}};
-    return reply;
+    return crew->noting_revival(std::move(reply));
 }
 
 Reply approve_plan(const Host& host, const TeamRequest& request) {
@@ -214,8 +257,9 @@ Reply change_budget(const Host& host, const TeamRequest& request) {
         crew.refresh();
     }
     const RunReport& team = crew.report();
-    return {.data = {{"id", team.id}, {"costUsd", team.cost_usd}, {"budgetUsd", team.budget_usd}},
-            .view = {budget_line(team)}};
+    return crew.noting_revival(
+        {.data = {{"id", team.id}, {"costUsd", team.cost_usd}, {"budgetUsd", team.budget_usd}},
+         .view = {budget_line(team)}});
 }
 
 }  // namespace squads::teams

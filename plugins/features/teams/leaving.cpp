@@ -2,6 +2,7 @@
 
 #include <squads/support/format.hpp>
 #include <squads/turn.hpp>
+#include <thread>
 
 #include "members.hpp"
 #include "style.hpp"
@@ -68,15 +69,16 @@ void add_whereabouts(const Host& host, const RunReport& team, Reply& reply) {
 void add_ending(const Host& host, const Crew& crew, bool for_good, Reply& reply) {
     const auto open = static_cast<size_t>(std::ranges::count_if(
         crew.tasks(), [](const TaskReport* task) { return !is_settled(*task); }));
-    const bool resumable = !for_good && crew.report().status != RunStatus::Completed;
+    const bool resumable = !for_good && is_unfinished(crew.report());
     reply.view.push_back(view::text(fmt::format(
         "The {} {} has {}, having spent {}.{}", crew.report().target, crew.id(),
         resumable ? "stopped" : "ended", format_usd(crew.report().cost_usd),
         open == 0 ? "" : fmt::format(" It leaves {}.", format_count(open, "unfinished task")))));
     if (resumable) {
-        reply.view.push_back(view::note(fmt::format(
-            "To go on with its board: `squads resume {} --detach`, and then spawn teammates.",
-            crew.id())));
+        reply.view.push_back(view::note(
+            fmt::format("`squads team spawn{0}` goes on with its board, and `squads team "
+                        "cleanup{0}` ends it for good.",
+                        crew.report().target == swarm_target ? " --team " + crew.id() : "")));
     }
     add_whereabouts(host, crew.report(), reply);
 }
@@ -113,7 +115,7 @@ Reply shut_down(const Host& host, const TeamRequest& request) {
     if (whole && !crew.is_running()) {
         add_ending(host, crew, false, reply);
     }
-    return reply;
+    return crew.noting_revival(std::move(reply));
 }
 
 Reply kill_teammate(const Host& host, const TeamRequest& request) {
@@ -130,7 +132,7 @@ Reply kill_teammate(const Host& host, const TeamRequest& request) {
     if (task) {
         reply.view.push_back(view::note(fmt::format("Task {} is back on the board.", *task)));
     }
-    return reply;
+    return crew.noting_revival(std::move(reply));
 }
 
 Reply prune(const Host& host, const TeamRequest& request) {
@@ -160,7 +162,7 @@ Reply prune(const Host& host, const TeamRequest& request) {
         reply.view.push_back(
             view::note(fmt::format("These tasks have no owner now: {}", fmt::join(freed, ", "))));
     }
-    return reply;
+    return crew.noting_revival(std::move(reply));
 }
 
 Reply clean_up(const Host& host, const TeamRequest& request) {
@@ -174,7 +176,10 @@ Reply clean_up(const Host& host, const TeamRequest& request) {
             std::ranges::count(crew.report().results, TaskStatus::Running, &TaskReport::status) > 0;
         request.force&& is_busy ? cancel() : dismiss(host, crew, "", true);
     }
-    if (is_unfinished(crew.report())) {
+    // A runner that has just stopped holds its lock for a moment, and hears no cancellation.
+    constexpr int most_tries = 100;
+    for (int tries = 0; tries < most_tries && is_unfinished(crew.report()); ++tries) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(tries));
         cancel();
     }
     Reply reply{.data = collect_garbage(host)};

@@ -24,9 +24,10 @@ Reply send_to(const Crew& crew, const Row& recipients, std::string_view text) {
     for (const std::string& recipient : recipients) {
         sent.push_back(crew.post(recipient, std::string(trim(text))));
     }
-    return {.data = {{"id", crew.id()}, {"messages", sent}},
-            .view = {view::text(fmt::format("Queued for {}.", fmt::join(recipients, ", "))),
-                     view::note("See it arrive, and any answer: squads team inbox")}};
+    return crew.noting_revival(
+        {.data = {{"id", crew.id()}, {"messages", sent}},
+         .view = {view::text(fmt::format("Queued for {}.", fmt::join(recipients, ", "))),
+                  view::note("See it arrive, and any answer: squads team inbox")}});
 }
 
 // A swarm's planner is at work too, and is no teammate.

@@ -81,6 +81,23 @@ void read_team_config(const fs::path& path, const Places& places, Settings& sett
     team.allow_only(known);
 }
 
+// Its errors name the variable already, and it has no file or line.
+void read_variable(const Key& key, const std::string& name, const Places& places,
+                   Settings& settings) {
+    const Document document("the environment",
+                            name + ": " + to_text(trim(environment(name.c_str()))),
+                            Document::Syntax::Yaml);
+    const Field field = Field(document)[name];
+    try {
+        key.read({field, places, true}, settings);
+    } catch (const Error& error) {
+        throw invalid(
+            error.problem().code,
+            replace_all(error.what(), document.locate(field.json()) + ": ", "the variable "),
+            error.problem().hint);
+    }
+}
+
 // `team:` is absent, or is a block of lines, or has its map on its own line.
 std::string with_style_set(const Document& document, const std::string& text,
                            const std::string& style, const Json& team) {
@@ -132,10 +149,7 @@ Settings load_settings(const Places& places) {
     read_team_config(places.project / ".squad/config.yaml", places, settings);
     for (const Key& key : setting_keys) {
         if (const std::string name = team_variable(key.variable); !name.empty()) {
-            const Document document("the environment",
-                                    name + ": " + to_text(trim(environment(name.c_str()))),
-                                    Document::Syntax::Yaml);
-            key.read({Field(document)[name], places, true}, settings);
+            read_variable(key, name, places, settings);
         }
     }
     return settings;

@@ -50,7 +50,7 @@ std::vector<Member> members_of(const Crew& crew) {
             {teammate->task, presence_of(crew, *teammate, work),
              work != nullptr ? std::optional(work->task) : std::nullopt, teammate->backend,
              teammate->model, to_usd(spent[teammate->task]),
-             teammate->status == TaskStatus::Failed ? teammate->error : std::nullopt});
+             teammate->status != TaskStatus::Completed ? teammate->error : std::nullopt});
     }
     return members;
 }
@@ -105,12 +105,33 @@ void add_question(View& shown, const std::string& team, const TaskReport& task) 
 }
 
 void add_failure(View& shown, const TaskReport& task) {
-    if (task.status == TaskStatus::Failed && !task.cleared) {
-        shown.push_back(view::text(
-            fmt::format("\n{} failed: {}", task.task, clip(task.error.value_or(""), 500))));
+    const bool failed = task.status == TaskStatus::Failed;
+    if (!task.cleared && (failed || (task.teammate && is_present(task) && task.error))) {
+        shown.push_back(
+            view::text(fmt::format("\n{} {}: {}", task.task, failed ? "failed" : "had an error",
+                                   clip(task.error.value_or(""), 500))));
         if (task.hint && !task.hint->empty()) {
             shown.push_back(view::note(*task.hint));
         }
+    }
+}
+
+std::vector<Message> latest_warnings(const Host& host, const Crew& crew) {
+    constexpr std::ptrdiff_t most = 3;
+    auto messages = host.get<std::vector<Message>>(
+        "journal.messages", MessageFilter{.id = crew.id(), .party = runner_name});
+    std::erase_if(messages, [](const Message& each) { return each.to != lead_name; });
+    messages.erase(messages.begin(), messages.end() - std::min(std::ssize(messages), most));
+    return messages;
+}
+
+void add_warnings(View& shown, const std::vector<Message>& warnings) {
+    if (!warnings.empty()) {
+        shown.push_back(view::heading("Latest warnings"));
+    }
+    for (const Message& warning : warnings) {
+        shown.push_back(view::text(fmt::format("{}  {}", format_local_time(warning.at, "%H:%M:%S"),
+                                               clip(one_line(warning.text), 300))));
     }
 }
 
@@ -157,12 +178,14 @@ Reply show_status(const Host& host, const TeamRequest& request) {
     const Crew crew = Crew::latest(host, request.team);
     const RunReport& team = crew.report();
     const std::vector<Member> members = members_of(crew);
+    const std::vector<Message> warnings = latest_warnings(host, crew);
     Reply reply{.data = {{"id", team.id},
                          {"status", team.status},
                          {"goal", team.task},
                          {"costUsd", team.cost_usd},
                          {"budgetUsd", team.budget_usd},
                          {"teammates", members},
+                         {"warnings", warnings},
                          {"tasks", copies_of(crew.tasks())}},
                 .view = {view::heading("The " + progress_of(crew))}};
     if (!team.task.empty()) {
@@ -185,6 +208,7 @@ Reply show_status(const Host& host, const TeamRequest& request) {
         add_failure(reply.view, part);
         add_question(reply.view, team.id, part);
     }
+    add_warnings(reply.view, warnings);
     if (is_unfinished(team) && team.cost_usd >= team.budget_usd.value_or(max_usd)) {
         reply.view.push_back(view::note(
             "\nIts budget is used up. Go on with a higher total: squads team budget USD"));

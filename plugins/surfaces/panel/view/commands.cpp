@@ -31,11 +31,16 @@ bool is_at_work(const TaskReport& task) {
 }
 
 Result write_message(State& state, const std::string& to) {
-    state.dialog =
-        TextInput{"Message to " + to, [run = state.run.id, to](const std::string& text) {
-                      return Action{{"engine.post", PostRequest{.id = run, .to = to, .text = text}},
-                                    fmt::format("Sent to {}.", to)};
-                  }};
+    const std::string done =
+        state.run.status == RunStatus::Running
+            ? fmt::format("Sent to {}.", to)
+            : fmt::format(
+                  "Queued for {}. The run has stopped; to resume it, press p on its first row.",
+                  to);
+    state.dialog = TextInput{
+        "Message to " + to, [run = state.run.id, to, done](const std::string& text) {
+            return Action{{"engine.post", PostRequest{.id = run, .to = to, .text = text}}, done};
+        }};
     return std::nullopt;
 }
 
@@ -43,10 +48,13 @@ Result write_broadcast(State& state) {
     if (!state.run.team) {
         return refuse(state, "Select the task whose agent the message is for.");
     }
+    const bool stopped = state.run.status != RunStatus::Running;
     state.dialog =
-        TextInput{"Message to all teammates", [run = state.run.id](const std::string& text) {
+        TextInput{stopped ? "Resume the team, with a message to all" : "Message to all teammates",
+                  [run = state.run.id, stopped](const std::string& text) {
                       return Action{{"teams.broadcast", {{"team", run}, {"message", text}}},
-                                    "Sent to all teammates."};
+                                    stopped ? "Resumed the team, and sent it to all."
+                                            : "Sent to all teammates."};
                   }};
     return std::nullopt;
 }

@@ -26,7 +26,8 @@ constexpr std::array looks{
     Look{"health", "!", Tone::Wary},    Look{"rejected", "!", Tone::Wary},
     Look{"notice", "!", Tone::Wary},    Look{"message", "○", Tone::Strong},
     Look{"pending", "○", Tone::Faint},  Look{"idle", "○", Tone::Faint},
-    Look{"skipped", "–", Tone::Faint},  Look{"left", "–", Tone::Faint}};
+    Look{"skipped", "–", Tone::Faint},  Look{"left", "–", Tone::Faint},
+    Look{"stopped", "!", Tone::Wary}};
 
 Look look_of(std::string_view status) {
     const auto* found = std::ranges::find(looks, status, &Look::status);
@@ -174,6 +175,10 @@ std::string_view standing_of(const State& state, const TaskReport& task) {
         return "left";
     }
     const TaskReport* work = task.teammate ? work_of(state, task) : nullptr;
+    if (task.teammate && task.status != TaskStatus::Failed &&
+        state.run.status != RunStatus::Running && (work == nullptr || !work->question)) {
+        return "stopped";
+    }
     const bool engaged = work != nullptr && (work->question || work->status != TaskStatus::Paused);
     return engaged ? standing_of(state, *work) : name_of(task.status);
 }
