@@ -8,6 +8,7 @@
 #include <squads/support/calendar.hpp>
 #include <squads/support/format.hpp>
 #include <squads/support/text.hpp>
+#include <thread>
 
 #include "journal/report.hpp"
 #include "loader/places.hpp"
@@ -383,6 +384,11 @@ ClaimedRun RunOperations::inherit(const std::string& id) {
 void RunOperations::cancel(const std::string& id) {
     const journal::RunNumber number = find(id).number;
     std::optional<journal::Claim> claim = journal().claims().take(number);
+    // A runner that has recorded its end reads no more, and is about to let go.
+    while (!claim && find(id).status != RunStatus::Running) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        claim = journal().claims().take(number);
+    }
     if (!claim) {
         journal().post(number, {.kind = MessageKind::Cancel});
         return;

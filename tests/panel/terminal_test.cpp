@@ -151,7 +151,7 @@ TEST_F(Panel, PausesResumesAndCancelsARecipesTasks) {
     keys({"2", "p"});
     ASSERT_TRUE(shows("‖ b +paused"));
     keys({"c", "By hand", "Enter"});
-    EXPECT_TRUE(shows("completed  1/1"));
+    EXPECT_TRUE(shows("cancelled  1/1"));
 }
 
 TEST_F(Panel, ApprovesAndDenies) {

@@ -79,7 +79,7 @@ enum class Verb {
     Unlink,
     Pause,
     Resume,    // Also a task that has failed or was cancelled.
-    Withdraw,  // Cancels the task, and the run can complete without it.
+    Withdraw,  // Cancels the task. Only a team that stays open can complete without it.
     Complete,  // Without an agent. `text` is its result.
     Clear,     // Withdraws the task if it is unfinished, and takes it off the board.
     Dismiss,   // The teammate leaves after its present task.
