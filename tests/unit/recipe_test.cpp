@@ -111,11 +111,11 @@ TEST(Recipe, StepsBecomeTasksInTheEnginesUnits) {
     EXPECT_EQ(recipe.budget, 2'500'000);
     EXPECT_EQ(Json(tasks.at(1)), Json::parse(R"json({
         "name": "coder", "dependsOn": ["planner"], "backends": ["claude"], "permissions": "read",
-        "allowedTools": ["Bash(git log *)", "WebFetch"], "capMicros": 250000,
+        "allowedTools": ["Bash(git log *)", "WebFetch"], "capMicros": 250000, "part": "plain",
         "prompt": [{"text": "Do "}, {"artifact": "planner"}]})json"));
     EXPECT_EQ(Json(tasks.at(2)), Json::parse(R"({
         "name": "check", "dependsOn": ["coder"], "command": "true", "timeoutMs": 1500,
-        "retries": 2})"));
+        "retries": 2, "part": "plain"})"));
 }
 
 TEST(Recipe, TimeoutIsNeitherStretchedNorRoundedAwayToNoLimit) {

@@ -1,6 +1,6 @@
 #include "protocol.hpp"
 
-#include "../shared/desk.hpp"
+#include <squads/support/assistants/desk.hpp>
 
 namespace squads::acp::protocol {
 namespace {

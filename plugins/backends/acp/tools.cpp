@@ -4,7 +4,7 @@
 
 #include <squads/support/files.hpp>
 
-#include "../shared/desk.hpp"
+#include <squads/support/assistants/desk.hpp>
 
 namespace squads::acp {
 namespace {

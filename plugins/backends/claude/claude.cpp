@@ -5,7 +5,7 @@
 #include <squads/support/format.hpp>
 #include <squads/support/text.hpp>
 
-#include "../shared/answers.hpp"
+#include <squads/support/assistants/answers.hpp>
 #include "control.hpp"
 #include "launch.hpp"
 #include "permissions.hpp"

@@ -4,7 +4,7 @@
 
 #include <squads/support/assistant.hpp>
 
-#include "../shared/desk.hpp"
+#include <squads/support/assistants/desk.hpp>
 #include "permissions.hpp"
 
 namespace squads::claude {

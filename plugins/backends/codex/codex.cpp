@@ -3,7 +3,7 @@
 #include <squads/support/text.hpp>
 #include <squads/support/transcripts/codex.hpp>
 
-#include "../shared/patches.hpp"
+#include <squads/support/assistants/patches.hpp>
 #include "launch.hpp"
 #include "outcome.hpp"
 

@@ -5,7 +5,7 @@
 #include <squads/support/assistant.hpp>
 #include <squads/support/files.hpp>
 
-#include "../shared/desk.hpp"
+#include <squads/support/assistants/desk.hpp>
 
 namespace squads::codex {
 namespace {

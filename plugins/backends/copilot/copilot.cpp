@@ -5,7 +5,7 @@
 #include <squads/support/text.hpp>
 #include <squads/support/transcripts/copilot.hpp>
 
-#include "../shared/patches.hpp"
+#include <squads/support/assistants/patches.hpp>
 #include "launch.hpp"
 
 namespace squads::copilot {

@@ -3,7 +3,7 @@
 #include <squads/support/assistant.hpp>
 #include <squads/support/files.hpp>
 
-#include "../shared/desk.hpp"
+#include <squads/support/assistants/desk.hpp>
 #include "policy.hpp"
 
 namespace squads::gemini {

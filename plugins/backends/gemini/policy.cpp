@@ -5,7 +5,7 @@
 #include <squads/support/assistant.hpp>
 #include <squads/support/text.hpp>
 
-#include "../shared/desk.hpp"
+#include <squads/support/assistants/desk.hpp>
 
 namespace squads::gemini {
 namespace {

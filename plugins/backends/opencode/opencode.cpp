@@ -6,7 +6,7 @@
 #include <squads/support/text.hpp>
 #include <squads/support/transcripts/opencode.hpp>
 
-#include "../shared/patches.hpp"
+#include <squads/support/assistants/patches.hpp>
 #include "launch.hpp"
 
 namespace squads::opencode {

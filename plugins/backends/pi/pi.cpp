@@ -6,7 +6,7 @@
 #include <squads/support/text.hpp>
 #include <squads/support/transcripts/pi.hpp>
 
-#include "../shared/answers.hpp"
+#include <squads/support/assistants/answers.hpp>
 #include "launch.hpp"
 #include "outcome.hpp"
 
