@@ -8,7 +8,7 @@ function(squads_host_part folder)
     squads_compile_as_one(squads-${folder})
 endfunction()
 
-squads_host_part(engine SOURCES engine.cpp orders.cpp rework.cpp teammates.cpp)
+squads_host_part(engine SOURCES caps.cpp engine.cpp orders.cpp rework.cpp teammates.cpp)
 
 squads_host_part(journal
     SOURCES claim.cpp history.cpp inbox.cpp journal.cpp report.cpp
