@@ -11,7 +11,7 @@ endfunction()
 squads_host_part(engine SOURCES caps.cpp engine.cpp orders.cpp rework.cpp teammates.cpp)
 
 squads_host_part(journal
-    SOURCES claim.cpp history.cpp inbox.cpp journal.cpp report.cpp
+    SOURCES claim.cpp history.cpp inbox.cpp journal.cpp report.cpp spending.cpp
     LINK squads-database squads-engine)
 squads_embed(squads-journal journal/schema.sql)
 
@@ -23,13 +23,12 @@ squads_host_part(loader
 squads_host_part(runner
     SOURCES assignment.cpp attempt.cpp backends.cpp briefing.cpp commands.cpp desk.cpp doorbell.cpp
             job.cpp launching.cpp live_operations.cpp mail.cpp mentions.cpp meter.cpp orders.cpp
-            prices.cpp process.cpp prompt.cpp recorder.cpp run_folder.cpp run_operations.cpp
+            process.cpp prompt.cpp recorder.cpp run_folder.cpp run_operations.cpp
             runner.cpp shared_caps.cpp system_operations.cpp transcripts.cpp turns.cpp vigil.cpp
             workspaces.cpp
     LINK squads-engine squads-journal squads-loader)
 file(GLOB prompts CONFIGURE_DEPENDS runner/prompts/*.md)
 squads_embed(squads-runner ${prompts})
-squads_data(. runner/prices.json)
 
 # These two are apart from their folders' other files because Asio and CLI11 are slow to compile.
 add_library(squads-loop STATIC runner/loop.cpp)

@@ -6,15 +6,6 @@
 
 namespace squads::journal {
 
-Micros Journal::spent(const fs::path& project, const std::string& account, std::int64_t since) {
-    Query row = database_.query(
-        "SELECT sum(cost) FROM charges WHERE at >= ?1 AND (?3 = '' OR project = ?2 "
-        "AND substr(account || '/', 1, length(?3) + 1) = ?3 || '/')",
-        since, project.native(), account);
-    row.next();
-    return row.integer(0);
-}
-
 std::vector<Execution> Journal::executions(const fs::path& project, const ExecutionFilter& filter) {
     std::vector<Execution> found;
     Query row = database_.query(

@@ -140,13 +140,7 @@ void Journal::commit(const Snapshot& snapshot, const Changes& changes) {
         database_.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", run.number,
                           event.sequence, event.at, event.task, event.type, to_text(event.data));
     }
-    for (const auto& [account, cost] : changes.charges) {
-        constexpr std::int64_t quarter_hour_ms = 900'000;
-        database_.execute(
-            "INSERT INTO charges VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET cost = cost + "
-            "excluded.cost",
-            now_ms() / quarter_hour_ms * quarter_hour_ms, run.project.native(), account, cost);
-    }
+    write_spending(snapshot, changes);
     for (const auto& [message, status, reason] : changes.messages) {
         database_.execute("UPDATE messages SET status = ?, reason = ? WHERE id = ?", status, reason,
                           message);
@@ -225,23 +219,27 @@ std::optional<RunRecord> Journal::find(const std::string& id) {
     return number == 0 ? std::nullopt : std::optional(read_checked_run(number));
 }
 
-std::vector<RunRecord> Journal::list(const fs::path& project, const std::string& prefix,
-                                     size_t limit, bool teams_only) {
+std::vector<RunRecord> Journal::list(const fs::path& project, const RunFilter& filter) {
     std::vector<RunNumber> numbers;
     for (Query row = database_.query(
-             project.empty() ? "SELECT number FROM runs WHERE ?1 = '' AND substr(id, 1, "
-                               "length(?2)) = ?2 AND team >= ?4 ORDER BY number DESC LIMIT ?3"
-                             : "SELECT number FROM runs WHERE project = ?1 AND substr(id, 1, "
-                               "length(?2)) = ?2 AND team >= ?4 ORDER BY number DESC LIMIT ?3",
-             project.native(), prefix, limit == 0 ? -1 : static_cast<std::int64_t>(limit),
-             teams_only);
+             filter.all ? "SELECT number FROM runs WHERE substr(id, 1, length(?2)) = ?2 AND team "
+                          ">= ?4 AND (status = 'running') >= ?5 ORDER BY number DESC LIMIT ?3"
+                        : "SELECT number FROM runs WHERE project = ?1 AND substr(id, 1, "
+                          "length(?2)) = ?2 AND team >= ?4 AND (status = 'running') >= ?5 "
+                          "ORDER BY number DESC LIMIT ?3",
+             project.native(), filter.prefix,
+             filter.limit == 0 || filter.running ? -1 : static_cast<std::int64_t>(filter.limit),
+             filter.teams, filter.running);
          row.next();) {
         numbers.push_back(row.integer(0));
     }
     std::vector<RunRecord> runs;
-    runs.reserve(numbers.size());
     for (const RunNumber number : numbers) {
-        runs.push_back(read_checked_run(number));
+        RunRecord run = read_checked_run(number);
+        if ((!filter.running || run.status == RunStatus::Running) &&
+            (filter.limit == 0 || runs.size() < filter.limit)) {
+            runs.push_back(std::move(run));
+        }
     }
     return runs;
 }

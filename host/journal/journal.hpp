@@ -25,9 +25,8 @@ public:
     // A run that has lost its runner is returned as interrupted.
     std::optional<RunRecord> find(const std::string& id);
 
-    // Newest first; 0 is no limit. An empty `project` is all of them.
-    std::vector<RunRecord> list(const fs::path& project, const std::string& prefix, size_t limit,
-                                bool teams_only);
+    // Newest first.
+    std::vector<RunRecord> list(const fs::path& project, const RunFilter& filter);
 
     Snapshot snapshot(RunNumber run);
     // Quick on any board: only its teammates and the task of that name, and no attempts.
@@ -41,6 +40,8 @@ public:
 
     // By an account of the project, and those below it; by all runs anywhere if it is empty.
     Micros spent(const fs::path& project, const std::string& account, std::int64_t since);
+    std::vector<UsageEntry> usage(const UsageFilter& filter);
+    std::vector<LimitMet> limits();
     // Newest first.
     std::vector<Execution> executions(const fs::path& project, const ExecutionFilter& filter);
 
@@ -61,6 +62,7 @@ private:
     RunRecord read_run(RunNumber number);
     RunRecord read_checked_run(RunNumber number);
     void write_task(const Snapshot& snapshot, size_t position);
+    void write_spending(const Snapshot& snapshot, const Changes& changes);
     void write_attempt(RunNumber run, const AttemptRecord& attempt);
 
     fs::path file_;

@@ -1,6 +1,8 @@
 // The journal's rows. schema.sql says how each is stored.
 #pragma once
 
+#include <squads/spending.hpp>
+
 #include "engine/engine.hpp"
 #include "journal/claim.hpp"
 
@@ -31,6 +33,15 @@ struct RunRecord {
     }
 };
 
+struct RunFilter {
+    std::string prefix;
+    size_t limit = 0;  // 0 is none.
+    bool teams = false;
+    bool running = false;
+    bool all = false;  // Of every project.
+    SQUADS_FIELDS(prefix, limit, teams, running, all)
+};
+
 struct TaskRecord {
     std::string name;
     std::string backend;
@@ -58,6 +69,22 @@ struct Spend {
     bool operator==(const Spend&) const = default;
 };
 
+// What an attempt has spent on one model, or a change in that.
+struct Consumption {
+    std::int64_t calls = 0;
+    Micros cost = 0;
+    Tokens tokens;
+    bool operator==(const Consumption&) const = default;
+};
+using Bill = std::map<std::string, Consumption>;  // By model.
+
+struct UsageRecord {
+    size_t attempt = 0;  // Its position in the Snapshot.
+    std::string conversation;
+    std::string model;
+    Consumption change;
+};
+
 struct AttemptRecord {
     engine::TaskId task = 0;
     int number = 0;
@@ -71,6 +98,7 @@ struct AttemptRecord {
     std::string directory;
     bool unjudged = false;
     std::string teammate;
+    Bill bill;  // Known only to the runner that began it.
 };
 
 struct EventRecord {
@@ -102,7 +130,8 @@ struct Changes {
     std::vector<EventRecord> events;
     std::vector<Settlement> messages;
     std::map<size_t, std::string> amendments;
-    std::map<std::string, Micros> charges;  // By account.
+    std::vector<UsageRecord> usage;
+    std::vector<LimitMet> limits;
     bool durable = false;
 };
 

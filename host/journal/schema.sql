@@ -86,6 +86,32 @@ CREATE TABLE charges (
     PRIMARY KEY (at, project, account)
 ) WITHOUT ROWID;
 
+-- And by model, for the ledger, which reads on from the last row that it has seen.
+CREATE TABLE usage (
+    id                      INTEGER PRIMARY KEY AUTOINCREMENT,
+    at                      INTEGER NOT NULL,
+    run                     INTEGER NOT NULL,
+    task                    INTEGER NOT NULL,
+    attempt                 INTEGER NOT NULL,
+    conversation            TEXT NOT NULL,
+    model                   TEXT NOT NULL,
+    calls                   INTEGER NOT NULL,
+    cost                    INTEGER NOT NULL,
+    input_tokens            INTEGER NOT NULL,
+    output_tokens           INTEGER NOT NULL,
+    cache_write_tokens      INTEGER NOT NULL,
+    cache_write_hour_tokens INTEGER NOT NULL,
+    cache_read_tokens       INTEGER NOT NULL
+);
+
+-- The last time that a run met each backend's quota.
+CREATE TABLE limits (
+    backend   TEXT PRIMARY KEY,
+    at        INTEGER NOT NULL,
+    resets_at INTEGER,
+    message   TEXT NOT NULL
+) WITHOUT ROWID;
+
 CREATE TABLE events (
     run      INTEGER NOT NULL,
     sequence INTEGER NOT NULL,

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <link.h>
 #include <squads/backend.h>
+#include <squads/detector.h>
+#include <squads/executor.h>
 #include <squads/operations.h>
 #include <squads/workspace.h>
 
@@ -25,6 +27,19 @@ bool is_cut_short(const fs::path& path) {
     return ::read(file.get(), &header, sizeof header) == sizeof header &&
            std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
            header.e_shoff > fs::file_size(path);
+}
+
+// What a table says of itself, or null if the plugin has no such table.
+template <class Table, class... Functions>
+Json description(const squads_plugin& plugin, const char* id, Functions Table::*... required) {
+    const auto* table = static_cast<const Table*>(plugin.find(id));
+    if (table == nullptr) {
+        return {};
+    }
+    if (table->describe == nullptr || ((table->*required == nullptr) || ...)) {
+        throw failed("plugin", fmt::format("its table {} lacks a function", id));
+    }
+    return Json::parse(abi::receive(table->describe));
 }
 
 }  // namespace
@@ -74,28 +89,24 @@ const squads_plugin& load_library(const fs::path& path) {
 Manifest describe(const squads_plugin& plugin) {
     Manifest manifest{plugin.abi, plugin.name, text_of(plugin.kind), text_of(plugin.version),
                       text_of(plugin.description)};
-    if (const auto* table =
-            static_cast<const squads_operations_v1*>(plugin.find(SQUADS_OPERATIONS_V1))) {
-        if (table->describe == nullptr || table->invoke == nullptr) {
-            throw failed("plugin", "its operations table lacks a function");
-        }
-        manifest.operations = from_text<std::vector<Operation>>(abi::receive(table->describe));
+    if (const Json said = description(plugin, SQUADS_OPERATIONS_V1, &squads_operations_v1::invoke);
+        !said.is_null()) {
+        said.get_to(manifest.operations);
     }
-    if (const auto* table = static_cast<const squads_backend_v1*>(plugin.find(SQUADS_BACKEND_V1))) {
-        if (table->describe == nullptr || table->start == nullptr || table->feed == nullptr ||
-            table->finish == nullptr) {
-            throw failed("plugin", "its backend table lacks a function");
+    description(plugin, SQUADS_BACKEND_V1, &squads_backend_v1::start, &squads_backend_v1::feed,
+                &squads_backend_v1::finish)
+        .get_to(manifest.backend);
+    description(plugin, SQUADS_WORKSPACE_V1, &squads_workspace_v1::arrange,
+                &squads_workspace_v1::open, &squads_workspace_v1::enter,
+                &squads_workspace_v1::finish)
+        .get_to(manifest.workspace);
+    const auto keep = [&](const char* id, auto... required) {
+        if (Json said = description(plugin, id, required...); !said.is_null()) {
+            manifest.tables[id] = std::move(said);
         }
-        manifest.backend = from_text<BackendInfo>(abi::receive(table->describe));
-    }
-    if (const auto* table =
-            static_cast<const squads_workspace_v1*>(plugin.find(SQUADS_WORKSPACE_V1))) {
-        if (table->describe == nullptr || table->arrange == nullptr || table->open == nullptr ||
-            table->enter == nullptr || table->finish == nullptr) {
-            throw failed("plugin", "its workspace table lacks a function");
-        }
-        manifest.workspace = from_text<WorkspaceInfo>(abi::receive(table->describe));
-    }
+    };
+    keep(SQUADS_DETECTOR_V1, &squads_detector_v1::describe);
+    keep(SQUADS_EXECUTOR_V1, &squads_executor_v1::check, &squads_executor_v1::wrap);
     return manifest;
 }
 

@@ -16,7 +16,9 @@ struct Manifest {
     std::vector<Operation> operations;
     std::optional<BackendInfo> backend;
     std::optional<WorkspaceInfo> workspace;
-    SQUADS_SPARSE_FIELDS(abi, name, kind, version, description, operations, backend, workspace)
+    std::map<std::string, Json> tables;  // What each of its other tables says of itself, by id.
+    SQUADS_SPARSE_FIELDS(abi, name, kind, version, description, operations, backend, workspace,
+                         tables)
 };
 
 }  // namespace squads::loader

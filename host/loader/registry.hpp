@@ -29,9 +29,9 @@ public:
         return *static_cast<const Table*>(find_table(id));
     }
 
-private:
     const void* find_table(const char* id) const;
 
+private:
     Trial trial_;
     mutable std::mutex loading_;
     mutable const squads_plugin* code_ = nullptr;

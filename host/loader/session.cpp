@@ -5,6 +5,7 @@
 #include <squads/operations.h>
 
 #include <squads/support/text.hpp>
+#include <squads/tables.hpp>
 
 namespace squads::loader {
 namespace {
@@ -12,6 +13,11 @@ namespace {
 struct Topic {
     std::string topic;
     SQUADS_FIELDS(topic)
+};
+
+struct TableId {
+    std::string table;
+    SQUADS_FIELDS(table)
 };
 
 const Session& session_of(const squads_host* host) {
@@ -32,8 +38,25 @@ void serve_log(const squads_host* host, squads_log_level level, squads_bytes mes
     }
 }
 
+squads_status serve_table(const squads_host* host, const char* plugin, const char* id,
+                          const squads_sink* out, const void** table) noexcept {
+    return abi::guard(*out, [&] {
+        for (const InstalledPlugin& each : session_of(host).registry().plugins()) {
+            if (each.manifest.name == plugin) {
+                *table = each.find_table(id);
+                return;
+            }
+        }
+        throw invalid("unknown_plugin", fmt::format("there is no plugin '{}'", plugin));
+    });
+}
+
 const void* find_service(const squads_host*, const char* id) noexcept {
     static constexpr squads_services_v1 services{serve_call, serve_log};
+    static constexpr squads_tables_v1 tables{serve_table};
+    if (id == std::string_view(SQUADS_TABLES_V1)) {
+        return &tables;
+    }
     return id == std::string_view(SQUADS_SERVICES_V1) ? &services : nullptr;
 }
 
@@ -59,6 +82,16 @@ Session::Session(const Registry& registry, Places places, Warn warn)
     offer<Nothing>("host.places", [this](const Nothing&) { return places_; });
     offer<Topic>("plugins.providers",
                  [this](const Topic& asked) { return providers(asked.topic); });
+    offer<TableId>("plugins.offering", [this](const TableId& asked) {
+        std::vector<Offer<Json>> offers;
+        for (const InstalledPlugin& plugin : registry_.plugins()) {
+            const Manifest& manifest = plugin.manifest;
+            if (const auto said = manifest.tables.find(asked.table); said != manifest.tables.end()) {
+                offers.push_back({manifest.name, said->second});
+            }
+        }
+        return offers;
+    });
 }
 
 std::unique_ptr<Session> Session::branch() const {

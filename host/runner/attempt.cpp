@@ -31,6 +31,7 @@ Attempt::Attempt(Loop& loop, const loader::Session& session, const ClaimedRun& r
       on_news_(std::move(on_news)),
       serve_(std::move(serve)),
       backend_(chosen_.plugin->table<squads_backend_v1>(SQUADS_BACKEND_V1)),
+      meter_(chosen_.info.paid),
       artifact_(run.snapshot.run.artifact(run.plan.tasks[id_].name),
                 fmt::format("{}/logs/{}.stdout", run.snapshot.run.folder(), label_)),
       error_log_(fmt::format("{}/logs/{}.stderr", run.snapshot.run.folder(), label_)),
@@ -56,10 +57,6 @@ void Attempt::start(const AttemptSpec& spec, std::string_view prompt) {
     } else if (!continues_) {
         artifact_.move_aside(earlier_draft(run_.snapshot.run, label_));
     }
-}
-
-journal::Spend Attempt::spend() const {
-    return chosen_.info.paid ? meter_.total() : journal::Spend{.tokens = meter_.total().tokens};
 }
 
 long Attempt::cpu_ms() const {

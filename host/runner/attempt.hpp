@@ -49,7 +49,7 @@ public:
     void stop(FailureKind reason);
 
     News take_news() { return std::exchange(news_, {}); }
-    journal::Spend spend() const;
+    const Meter& meter() const { return meter_; }
     std::int64_t elapsed_ms() const { return steady_ms() - began_; }
     std::int64_t last_output_at() const { return last_output_at_; }
     long cpu_ms() const;

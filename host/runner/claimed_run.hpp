@@ -2,7 +2,7 @@
 
 #include "journal/records.hpp"
 #include "runner/assignment.hpp"
-#include "runner/prices.hpp"
+#include <squads/support/prices.hpp>
 
 namespace squads::runner {
 

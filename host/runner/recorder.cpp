@@ -50,11 +50,23 @@ journal::AttemptRecord& Recorder::change_attempt(engine::TaskId task) {
     return snapshot_.attempts[position];
 }
 
-void Recorder::set_spend(engine::TaskId task, const journal::Spend& spend) {
-    const Micros before = std::exchange(change_attempt(task).spend, spend).cost;
-    if (spend.cost != before) {
-        changes_.charges[snapshot_.tasks[task].account] += spend.cost - before;
+void Recorder::set_spend(engine::TaskId task, const Meter& meter) {
+    journal::AttemptRecord& record = change_attempt(task);
+    record.spend = meter.total();
+    for (const auto& [model, now] : meter.bill()) {
+        const journal::Consumption before = std::exchange(record.bill[model], now);
+        if (now != before) {
+            changes_.usage.push_back({last_attempts_[task].value(),
+                                      record.conversation,
+                                      model,
+                                      {now.calls - before.calls, now.cost - before.cost,
+                                       Tokens(now.tokens).add(before.tokens, -1)}});
+        }
     }
+}
+
+void Recorder::note_limit(const std::string& backend, const Failure& failure) {
+    changes_.limits.push_back({backend, now_ms(), failure.resets_at, failure.message});
 }
 
 void Recorder::add_attempt(journal::AttemptRecord attempt) {

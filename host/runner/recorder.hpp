@@ -8,6 +8,7 @@
 
 #include "journal/journal.hpp"
 #include "runner/loop.hpp"
+#include "runner/meter.hpp"
 #include "runner/run_folder.hpp"
 
 namespace squads::runner {
@@ -29,12 +30,13 @@ public:
     journal::TaskRecord& change_task(engine::TaskId task);
     journal::AttemptRecord& change_attempt(engine::TaskId task);
     journal::TaskRecord& amend(engine::TaskId task);  // Its part of the plan too.
-    void set_spend(engine::TaskId task, const journal::Spend& spend);
+    void set_spend(engine::TaskId task, const Meter& meter);
     void add_attempt(journal::AttemptRecord attempt);
 
     // Tests that an earlier round changed stay on it.
     void add_receipt(engine::TaskId task, Receipt receipt);
 
+    void note_limit(const std::string& backend, const Failure& failure);
     void add_event(std::string task, std::string_view type, Json data);
     void settle_message(engine::MessageId message, MessageStatus status, std::string reason = {});
 

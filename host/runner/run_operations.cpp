@@ -28,14 +28,6 @@ struct RunOperations::StartRequest {
     SQUADS_FIELDS(plan, settings, detach)
 };
 
-struct RunOperations::ListRequest {
-    std::string prefix;
-    size_t limit = 0;
-    bool teams = false;
-    bool all = false;
-    SQUADS_FIELDS(prefix, limit, teams, all)
-};
-
 namespace {
 
 struct RunName {
@@ -161,8 +153,8 @@ RunOperations::RunOperations(loader::Session& session) : session_(session) {
         cancel(request.id);
         return Nothing{};
     });
-    session.offer<ListRequest>("journal.runs",
-                               [this](const ListRequest& request) { return list(request); });
+    session.offer<journal::RunFilter>("journal.runs",
+                               [this](const journal::RunFilter& request) { return list(request); });
     session.offer<ExecutionFilter>("journal.executions", [this](const ExecutionFilter& filter) {
         return has_journal() ? journal().executions(session_.places().project, filter)
                              : std::vector<Execution>();
@@ -171,6 +163,12 @@ RunOperations::RunOperations(loader::Session& session) : session_(session) {
         return has_journal() ? journal().spent(session_.places().project, request.account,
                                                start_of(request.period, now_ms()))
                              : 0;
+    });
+    session.offer<UsageFilter>("journal.usage", [this](const UsageFilter& filter) {
+        return has_journal() ? journal().usage(filter) : std::vector<UsageEntry>();
+    });
+    session.offer<Nothing>("journal.limits", [this](const Nothing&) {
+        return has_journal() ? journal().limits() : std::vector<LimitMet>();
     });
     session.offer<RunName>("journal.has", [this](const RunName& request) {
         const auto run = has_journal() ? journal().find(request.id) : std::nullopt;
@@ -403,12 +401,11 @@ void RunOperations::cancel(const std::string& id) {
     journal().claims().release(number, std::move(*claim));
 }
 
-std::vector<RunReport> RunOperations::list(const ListRequest& request) {
+std::vector<RunReport> RunOperations::list(const journal::RunFilter& request) {
     std::vector<RunReport> reports;
     if (has_journal()) {
         for (const journal::RunRecord& run :
-             journal().list(request.all ? "" : session_.places().project, request.prefix,
-                            request.limit, request.teams)) {
+             journal().list(session_.places().project, request)) {
             reports.push_back(journal::report_of(run, journal().spend(run.number)));
         }
     }

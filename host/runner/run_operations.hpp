@@ -32,13 +32,12 @@ private:
         bool detach = false;
         SQUADS_FIELDS(id, settings, detach)
     };
-    struct ListRequest;
 
     PlanPreview preview(StartRequest request, Purpose purpose) const;
     Follow start(StartRequest request);
     Follow resume(const ResumeRequest& request);
     void cancel(const std::string& id);
-    std::vector<RunReport> list(const ListRequest& request);
+    std::vector<RunReport> list(const journal::RunFilter& request);
 
     void offer_live_operations();
     journal::RunRecord find_as_user(const std::string& id);

@@ -279,7 +279,7 @@ void Runner::abandon() noexcept {
     try {
         const auto attempts = std::exchange(attempts_, {});
         for (const auto& [task, attempt] : attempts) {
-            recorder_.set_spend(task, attempt->spend());
+            recorder_.set_spend(task, attempt->meter());
         }
         recorder_.commit();
     } catch (const std::exception& trouble) {

@@ -8,7 +8,7 @@
 #include "loader/places.hpp"
 #include "runner/backends.hpp"
 #include "runner/commands.hpp"
-#include "runner/prices.hpp"
+#include <squads/support/prices.hpp>
 
 namespace squads::runner {
 namespace {

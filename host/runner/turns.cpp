@@ -153,8 +153,8 @@ void Runner::absorb(TaskId task) {
         throttle(attempt->backend(),
                  news.throttled_ms > 0 ? news.throttled_ms : pause_after_limit_ms);
     }
-    const Micros cost = attempt->spend().cost;
-    const bool has_spent = attempt->spend() != recorder_.last_attempt(task)->spend;
+    const Micros cost = attempt->meter().total().cost;
+    const bool has_spent = attempt->meter().total() != recorder_.last_attempt(task)->spend;
     if (has_spent || attempt->has_ended() || !news.notes.empty() || !news.delivered.empty() ||
         news.conversation) {
         record_news(task, *attempt, news);
@@ -177,9 +177,12 @@ void Runner::absorb(TaskId task) {
 
 void Runner::record_news(TaskId task, const Attempt& attempt, Attempt::News& news) {
     journal::AttemptRecord& record = recorder_.change_attempt(task);
-    recorder_.set_spend(task, attempt.spend());
     record.duration_ms = attempt.elapsed_ms();
     record.conversation = news.conversation.value_or(record.conversation);
+    recorder_.set_spend(task, attempt.meter());
+    if (attempt.failure() && attempt.failure()->kind == FailureKind::Quota) {
+        recorder_.note_limit(record.backend, *attempt.failure());
+    }
     if (attempt.failure() && attempt.failure()->kind == FailureKind::ContextTooLong) {
         record.conversation.clear();
     }

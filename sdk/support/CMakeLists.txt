@@ -17,6 +17,7 @@ add_library(squads-support STATIC
     squads/support/lines.cpp
     squads/support/locked_file.cpp
     squads/support/ownership.cpp
+    squads/support/prices.cpp
     squads/support/processes.cpp
     squads/support/sockets.cpp
     squads/support/text.cpp
@@ -26,6 +27,7 @@ target_link_libraries(squads-support
     PUBLIC squads-cpp nlohmann_json::nlohmann_json fmt::fmt
     PRIVATE Boost::headers PkgConfig::utf8proc)
 squads_compile_as_one(squads-support)
+squads_data(. squads/support/prices.json)
 
 # These three are apart, so that only those who use their libraries load them.
 add_library(squads-documents STATIC

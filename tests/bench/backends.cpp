@@ -5,7 +5,7 @@
 
 namespace squads::testing {
 
-void bench_backends() {
+static void bench_backends() {
     Bench bench;
     constexpr int tasks = 20;
     Json steps;
@@ -33,7 +33,7 @@ void bench_backends() {
 }
 
 // Half are backends and half are commands. No code is loaded, so only their manifests matter.
-void bench_plugins() {
+static void bench_plugins() {
     Bench bench;
     bench.squads({"init"});
     Json backend = Json::parse(bench.read(BUILD_DIR "/lib/squads/plugins/claude.json"));
@@ -64,5 +64,8 @@ void bench_plugins() {
            fmt::format("{:.1f} ms; {:.1f} ms without", times[0], times[1]), times[0] - times[1],
            " ms", 3);
 }
+
+const Group backends_group("backends", bench_backends);
+const Group plugins_group("plugins", bench_plugins);
 
 }  // namespace squads::testing

@@ -9,6 +9,15 @@
 
 namespace squads::testing {
 
+static auto& groups() {
+    static std::vector<std::pair<const char*, void (*)()>> all;
+    return all;
+}
+
+Group::Group(const char* name, void (*measure)()) noexcept {
+    groups().emplace_back(name, measure);
+}
+
 Bench::Command Bench::product(Words arguments) const {
     arguments.insert(arguments.begin(), program);
     return {arguments};
@@ -63,17 +72,7 @@ int main(int argc, char** argv) {
     using namespace squads::testing;
     isolate();
     fmt::print("| Work | Measured | Result | Target |\n|---|---|---|---|\n");
-    for (const auto& [name, group] : {std::pair{"commands", &bench_commands},
-                                      {"plans", &bench_large_plans},
-                                      {"scheduling", &bench_scheduling},
-                                      {"footprint", &bench_footprint},
-                                      {"squads", &bench_squads},
-                                      {"memory", &bench_memory},
-                                      {"recall", &bench_recall},
-                                      {"backends", &bench_backends},
-                                      {"plugins", &bench_plugins},
-                                      {"worktrees", &bench_worktrees},
-                                      {"teams", &bench_teams}}) {
+    for (const auto& [name, group] : groups()) {
         if (argc == 1 || argv[1] == std::string_view(name)) {
             group();
         }

@@ -26,16 +26,9 @@ public:
 void report(const std::string& work, const std::string& measured, double figure, const char* unit,
             std::optional<double> target);
 
-void bench_commands();
-void bench_large_plans();
-void bench_scheduling();
-void bench_footprint();
-void bench_squads();
-void bench_memory();
-void bench_recall();
-void bench_backends();
-void bench_plugins();
-void bench_worktrees();
-void bench_teams();
+// Defining one adds rows to the table.
+struct Group {
+    Group(const char* name, void (*measure)()) noexcept;
+};
 
 }  // namespace squads::testing

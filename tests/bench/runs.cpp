@@ -28,7 +28,7 @@ long status_of(pid_t process, const std::string& field) {
 
 }  // namespace
 
-void bench_commands() {
+static void bench_commands() {
     Bench bench;
     bench.against_node("`--version`", bench.product({"--version"}), 0.3);
     bench.against_node("`list`", bench.product({"list"}), 0.3);
@@ -38,7 +38,7 @@ void bench_commands() {
     bench.against_node("`runs`, with 1,000 on record", bench.product({"runs"}), std::nullopt);
 }
 
-void bench_large_plans() {
+static void bench_large_plans() {
     for (const bool chained : {false, true}) {
         Bench bench;
         const std::string shape = chained ? "as a chain" : "wide";
@@ -55,7 +55,7 @@ void bench_large_plans() {
     }
 }
 
-void bench_scheduling() {
+static void bench_scheduling() {
     Bench bench;
     Json steps;
     std::string makefile = "all: s0-3 s1-3 s2-3 s3-3\n";
@@ -78,7 +78,7 @@ void bench_scheduling() {
 }
 
 // The real Claude Code cannot be made to say 20 MB, so a script replays its stream.
-void bench_footprint() {
+static void bench_footprint() {
     Bench bench;
     const Json message{{"id", "m"},
                        {"model", "claude-sonnet-5"},
@@ -111,5 +111,10 @@ echo '{"type": "result", "result": "done"}'
     report("A waiting run", "times the runner is scheduled in 5 s",
            static_cast<double>(wake_ups() - before), "", 0);
 }
+
+const Group commands_group("commands", bench_commands);
+const Group plans_group("plans", bench_large_plans);
+const Group scheduling_group("scheduling", bench_scheduling);
+const Group footprint_group("footprint", bench_footprint);
 
 }  // namespace squads::testing

@@ -87,7 +87,7 @@ void add_commits(Bench& bench, int count) {
 
 }  // namespace
 
-void bench_squads() {
+static void bench_squads() {
     Bench bench;
     add_squads(bench, 10);
     add_commits(bench, 200);
@@ -111,7 +111,7 @@ void bench_squads() {
     bench.against_node("The same, with an empty cache", dash, std::nullopt, 3);
 }
 
-void bench_memory() {
+static void bench_memory() {
     Bench bench;
     add_squads(bench, 100);
     Bench::Command query =
@@ -134,7 +134,7 @@ void bench_memory() {
            std::nullopt);
 }
 
-void bench_recall() {
+static void bench_recall() {
     Bench bench;
     const RecallSet set(bench);
     for (const RecallSet::Half half : {RecallSet::Half::HeldOut, RecallSet::Half::Tuning}) {
@@ -144,5 +144,9 @@ void bench_recall() {
                set.recall(half, set.product()), "", std::nullopt);
     }
 }
+
+const Group squads_group("squads", bench_squads);
+const Group memory_group("memory", bench_memory);
+const Group recall_group("recall", bench_recall);
 
 }  // namespace squads::testing

@@ -119,7 +119,7 @@ void time_tasks(const std::string& where, bool in_worktree, int teammates) {
 
 }  // namespace
 
-void bench_teams() {
+static void bench_teams() {
     {
         Bench bench;
         install_workers(bench, 600'000);
@@ -144,5 +144,7 @@ void bench_teams() {
     time_tasks("in a worktree that is up to date", true, 1);
     time_tasks("in a worktree that is behind", true, 2);
 }
+
+const Group teams_group("teams", bench_teams);
 
 }  // namespace squads::testing

@@ -36,7 +36,7 @@ Words shell_loop() {
 
 }  // namespace
 
-void bench_worktrees() {
+static void bench_worktrees() {
     for (const int files : {100, 10'000}) {
         Bench bench;
         fill(bench, files);
@@ -56,5 +56,7 @@ void bench_worktrees() {
         }
     }
 }
+
+const Group worktrees_group("worktrees", bench_worktrees);
 
 }  // namespace squads::testing

@@ -6,8 +6,8 @@
 namespace squads::testing {
 namespace {
 
-runner::Prices sample_prices() {
-    return runner::Prices(
+Prices sample_prices() {
+    return Prices(
         {{"small-1", {.rates = {1, 5, 1.25, 2, 0.1}}},
          {"small-1-20270101", {.rates = {2, 5}}},
          {"long-1", {.rates = {1, 5}, .long_context = runner::LongContext{1000, {2, 10}}}},
@@ -51,8 +51,8 @@ TEST(Prices, LongPromptIsDearerButASumOfCallsIsNotOne) {
 
 class PriceFiles : public ScratchTest {
 protected:
-    runner::Prices load() const {
-        return runner::Prices::load({.user = home, .data = BUILD_DIR "/share/squads"});
+    Prices load() const {
+        return Prices::load({.user = home, .data = BUILD_DIR "/share/squads"});
     }
 };
 
@@ -77,7 +77,7 @@ protected:
     journal::Spend total() const { return meter_.total(); }
 
 private:
-    runner::Prices prices_ = sample_prices();
+    Prices prices_ = sample_prices();
     runner::Meter meter_;
 };
 
@@ -118,7 +118,7 @@ TEST_F(Metering, CallThatWasCutShortOutlastsAStatementAsAnEstimate) {
 }
 
 TEST(Meter, TotalIsTheLastStatementPlusTheCallsThatItDoesNotCover) {
-    const runner::Prices prices = sample_prices();
+    const Prices prices = sample_prices();
     for_seeds(300, [&](Dice& dice) {
         runner::Meter meter;
         Micros stated = 0;

@@ -92,9 +92,7 @@ std::string cancel_run(const Host& host, const RunReport& run) {
 }  // namespace
 
 std::vector<RunReport> running_runs(const Host& host) {
-    auto runs = host.get<std::vector<RunReport>>("journal.runs", {{"limit", 200}});
-    std::erase_if(runs, [](const RunReport& run) { return run.status != RunStatus::Running; });
-    return runs;
+    return host.get<std::vector<RunReport>>("journal.runs", {{"running", true}});
 }
 
 RunReport run_meant(const Host& host, const std::string& run) {

@@ -40,6 +40,12 @@ squads_status guard(const squads_sink& problems, Body body) noexcept {
     }
 }
 
+// The same, for a body that returns the one document to write.
+template <class Body>
+squads_status answer(const squads_sink& out, Body body) noexcept {
+    return guard(out, [&] { write(out, to_text(body())); });
+}
+
 // The calling side: turns a status, and the last document written with it, into an exception.
 inline void check(squads_status status, std::string_view last_written) {
     if (status == SQUADS_OK) {

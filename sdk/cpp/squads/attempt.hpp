@@ -69,12 +69,22 @@ struct AttemptSpec {
     std::vector<std::string> writable;  // Config's, for an assistant that has its own sandbox.
     std::string
         desk;  // A socket that speaks MCP, a message a line. It is also among the `mcp_servers`.
+    bool sandboxed = false;  // So the assistant needs no sandbox of its own.
     SQUADS_SPARSE_FIELDS(task, briefing, command, model, permissions, allowed_tools, check_command,
                          workspace, artifact_dir, allowance_micros, conversation, equipment,
-                         program, scratch, keep, writable, desk)
+                         program, scratch, keep, writable, desk, sandboxed)
 };
 
 // Events, from the backend to the host. Denial is one too.
+
+// What an assistant needs of the user's to reach its model, all of which a sandbox would hide.
+struct Needs {
+    Row logins;     // Files that it reads and renews.
+    Row settings;   // Files and folders that it only reads.
+    Row variables;  // Names, or their beginnings followed by '*'.
+    Row hosts;      // Of its provider. They count unless those two name a URL for the model.
+    SQUADS_SPARSE_FIELDS(logins, settings, variables, hosts)
+};
 
 struct Launch {
     static constexpr const char* type = "launch";
@@ -85,7 +95,8 @@ struct Launch {
     bool keep_input_open = false;              // Until CloseInput; else only until start returns.
     // The assistant's own state. A path that ends in '/' is a folder, and is made if need be.
     std::vector<std::string> writable;
-    SQUADS_FIELDS(argv, environment, files, keep_input_open, writable)
+    Needs needs;
+    SQUADS_FIELDS(argv, environment, files, keep_input_open, writable, needs)
 };
 
 // Has the host feed what is written to files. If this comes before the launch, what they hold

@@ -68,6 +68,9 @@ public:
         services_->log(host_, SQUADS_LOG_DEBUG, abi::bytes(line));
     }
 
+    // To hand on to another plugin's table.
+    const squads_host* raw() const { return host_; }
+
 private:
     const squads_host* host_;
     const squads_services_v1* services_;

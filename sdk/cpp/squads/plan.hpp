@@ -6,6 +6,7 @@
 #include <map>
 #include <squads/money.hpp>
 #include <squads/operation.hpp>
+#include <squads/sandbox.hpp>
 
 namespace squads {
 
@@ -125,11 +126,12 @@ struct PlanTask {
     bool claims = false;       // The teammate takes tasks that nobody owns.
     bool plans_first = false;  // The teammate may only read until a plan of its is approved.
     bool paused = false;       // As it is added.
+    std::string executor;      // Where it runs. The host sets it to the one that it has chosen.
     SQUADS_SPARSE_FIELDS(name, role, depends_on, prompt, command, backends, model, permissions,
                          allowed_tools, cap_micros, timeout_ms, retries, account, equipment,
                          environment, workspace, check, rework, judges, on_finish, race, rivals,
                          placement, approval, title, briefing, part, owner, specialty, claims,
-                         plans_first, paused)
+                         plans_first, paused, executor)
 };
 
 // What a task gets when it does not say.
@@ -140,7 +142,8 @@ struct TaskDefaults {
     std::int64_t timeout_ms = 0;
     std::string workspace;
     int retries = 0;
-    SQUADS_FIELDS(backends, model, cap_micros, timeout_ms, workspace, retries)
+    std::string executor;
+    SQUADS_FIELDS(backends, model, cap_micros, timeout_ms, workspace, retries, executor)
 };
 
 // When the runner steps in. 0 is never.
@@ -177,9 +180,9 @@ struct Plan {
     std::string arranged_by;  // The host sets these two: a kind of workspace, and its settings.
     Json arrangement;
     std::optional<Team> team;
+    bool distrusted = false;  // It holds a stranger's words, so it gets a sandbox if there is one.
     SQUADS_SPARSE_FIELDS(target, source, task, tasks, defaults, briefing, budget_micros,
-                         check_command, project, workspace, fix_check, arranged_by, arrangement,
-                         team)
+                         check_command, project, workspace, fix_check, arranged_by, arrangement, team, distrusted)
 };
 
 enum class Period { Day, Week, Month };
@@ -208,8 +211,10 @@ struct RunSettings {
     bool stops_to_ask = false;  // It is interrupted when it needs an approval. Nor is this kept.
     std::optional<Call> on_success;  // Called with "run", its id, once every task has completed.
     std::vector<SharedCap> shared_caps;  // The host sets these.
+    std::optional<std::string> executor;
+    std::optional<SandboxSettings> sandbox;
     SQUADS_SPARSE_FIELDS(backend, model, budget_micros, timeout_ms, retries, parallel, uncapped,
-                         deadline, stops_to_ask, on_success, shared_caps)
+                         deadline, stops_to_ask, on_success, shared_caps, executor, sandbox)
 };
 
 // A task as "engine.preview" shows it: every choice made, and nothing started.
@@ -228,8 +233,9 @@ struct TaskPreview {
     std::vector<std::string> fallbacks;
     std::string workspace;
     std::vector<std::string> checks;
+    std::string executor;
     SQUADS_FIELDS(task, depends_on, backend, model, permissions, max_cost_usd, timeout_sec, retries,
-                  prompt, command, allowed_tools, fallbacks, workspace, checks)
+                  prompt, command, allowed_tools, fallbacks, workspace, checks, executor)
 };
 
 struct PlanPreview {

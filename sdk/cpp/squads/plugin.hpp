@@ -51,7 +51,7 @@ private:
     using Handler = std::function<Reply(const Host&, std::string_view)>;
 
     static squads_status describe(const squads_sink* out) noexcept {
-        return abi::guard(*out, [&] { abi::write(*out, to_text(instance().operations_)); });
+        return abi::answer(*out, [] { return instance().operations_; });
     }
 
     static squads_status invoke(const squads_host* host, const char* operation,

@@ -1,9 +1,9 @@
-// What the user's config says about backends.
+// What the user's config says about backends, and about where they run.
 #pragma once
 
 #include <filesystem>
 #include <map>
-#include <squads/json.hpp>
+#include <squads/sandbox.hpp>
 
 namespace squads {
 
@@ -12,7 +12,8 @@ inline constexpr const char* setup_topic = "run.setup";
 
 struct SetupRequest {
     std::filesystem::path project;
-    SQUADS_FIELDS(project)
+    bool distrusted = false;  // As its plan says.
+    SQUADS_FIELDS(project, distrusted)
 };
 
 // Settings for a plugin's backend of that name, or a backend of the user's own.
@@ -28,7 +29,13 @@ struct BackendConfig {
 struct Setup {
     std::map<std::string, BackendConfig> backends;
     std::vector<std::filesystem::path> writable;  // Folders that a confined agent may write too.
-    SQUADS_FIELDS(backends, writable)
+    std::string executor;
+    SandboxSettings sandbox;
+    // Variables that no agent or check is given, and no step of a distrusted plan.
+    std::vector<std::string> withheld;
+    // Changes to each backend's variables, by its name. They are never stored, so may be secrets.
+    std::map<std::string, std::map<std::string, std::optional<std::string>>> environment;
+    SQUADS_FIELDS(backends, writable, executor, sandbox, withheld, environment)
 };
 
 }  // namespace squads

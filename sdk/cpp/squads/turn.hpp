@@ -91,7 +91,8 @@ struct CommandRequest {
     std::filesystem::path directory;
     std::int64_t timeout_ms = 0;
     std::map<std::string, std::string> environment;
-    SQUADS_FIELDS(label, command, directory, timeout_ms, environment)
+    Row readable;  // Files outside the project that it needs, should it run in a sandbox.
+    SQUADS_FIELDS(label, command, directory, timeout_ms, environment, readable)
 };
 
 struct CommandResult {

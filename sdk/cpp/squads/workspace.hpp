@@ -21,14 +21,13 @@ namespace detail {
 template <class Workspace>
 class WorkspaceThunks {
     static squads_status describe(const squads_sink* out) noexcept {
-        return abi::guard(*out, [&] { abi::write(*out, to_text(Workspace::info())); });
+        return abi::answer(*out, [] { return Workspace::info(); });
     }
 
     static squads_status arrange(const squads_host* host, squads_bytes request,
                                  const squads_sink* out) noexcept {
-        return abi::guard(*out, [&] {
-            abi::write(*out, to_text(Workspace::arrange(
-                                 Host(host), from_text<ArrangeRequest>(abi::view(request)))));
+        return abi::answer(*out, [&] {
+            return Workspace::arrange(Host(host), from_text<ArrangeRequest>(abi::view(request)));
         });
     }
 

@@ -1,11 +1,11 @@
-#include "runner/prices.hpp"
+#include <squads/support/prices.hpp>
 
 #include <fmt/format.h>
 
 #include <ranges>
 #include <squads/support/files.hpp>
 
-namespace squads::runner {
+namespace squads {
 namespace {
 
 struct PriceFile {
@@ -101,4 +101,4 @@ Prices::Quote Prices::quote(std::string_view model, const Tokens& tokens, bool o
             true};
 }
 
-}  // namespace squads::runner
+}  // namespace squads

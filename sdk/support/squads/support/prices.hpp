@@ -5,7 +5,7 @@
 #include <squads/host.hpp>
 #include <squads/money.hpp>
 
-namespace squads::runner {
+namespace squads {
 
 // Dollars for a million tokens, which is micro-dollars for one.
 struct Rates {
@@ -51,4 +51,4 @@ private:
     Rates dearest_;
 };
 
-}  // namespace squads::runner
+}  // namespace squads
