@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <squads/support/text.hpp>
 
@@ -66,6 +68,7 @@ public:
           session_(registry_, places_, [this](std::string_view text) { warn(text); }),
           runs_(session_) {
         runner::offer_system_operations(session_);
+        session_.on_progress = [this](std::string_view text) { show_progress(text); };
     }
 
     int execute() {
@@ -100,7 +103,17 @@ public:
     }
 
 private:
+    // Empty text clears the line.
+    void show_progress(std::string_view text) const {
+        constexpr size_t columns = 70;
+        if ((showing_progress_.exchange(!text.empty()) || !text.empty()) &&
+            ::isatty(STDERR_FILENO) != 0) {
+            Terminal(stderr).write("\r\033[K" + fit_width(printable_line(text), columns));
+        }
+    }
+
     void warn(std::string_view text) const {
+        show_progress("");
         const Terminal errors(stderr);
         errors.write(
             fmt::format("{} {}\n", errors.paint(Tone::Wary, "warning:"), printable_line(text)));
@@ -115,7 +128,14 @@ private:
             const std::string script = completion_script(request.at("shell").get<std::string>());
             return {.data = {{"script", script}}, .view = {view::document(script)}};
         }
-        return session_.call(operation, request);
+        try {
+            Reply reply = session_.call(operation, request);
+            show_progress("");
+            return reply;
+        } catch (...) {
+            show_progress("");
+            throw;
+        }
     }
 
     // For a line that names no command. The command may be in a plugin that was skipped.
@@ -178,6 +198,7 @@ private:
     void print_json(const Json& document) const { output_.write(to_text(document, 2) + "\n"); }
 
     const Line& line_;
+    mutable std::atomic<bool> showing_progress_ = false;
     const Terminal output_{stdout};
     const Places places_ = loader::find_places(line_.project);
     const loader::Registry registry_{loader::Registry::usual_folders(), runner::try_loading,

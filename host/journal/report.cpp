@@ -48,6 +48,9 @@ std::string describe_event(const journal::EventRecord& event) {
     if (event.type == "started") {
         return describe_start(data);
     }
+    if (event.type == Thought::type) {
+        return format_duration(data.get<Thought>().milliseconds);
+    }
     if (event.type == ToolCall::type || event.type == Denial::type) {
         return data.value("tool", "") + " " + data.value("detail", "");
     }

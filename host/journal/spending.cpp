@@ -47,8 +47,9 @@ std::vector<UsageEntry> Journal::usage(const UsageFilter& filter) {
         "FROM usage CROSS JOIN runs ON runs.number = usage.run "
         "CROSS JOIN tasks ON tasks.run = usage.run AND tasks.position = usage.task "
         "CROSS JOIN attempts ON attempts.run = usage.run AND attempts.task = usage.task "
-        "AND attempts.number = usage.attempt WHERE usage.id > ? ORDER BY usage.id LIMIT ?",
-        filter.after, filter.limit);
+        "AND attempts.number = usage.attempt WHERE usage.id > ?1 AND (?3 = '' OR runs.id = ?3) "
+        "ORDER BY usage.id LIMIT ?2",
+        filter.after, filter.limit, filter.run);
     while (row.next()) {
         const std::string account = row.text(4);
         entries.push_back(

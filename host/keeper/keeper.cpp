@@ -225,6 +225,14 @@ int main(int argc, char** argv) {
     char** const end = argv + argc;
     char** const divider =
         std::find_if(argv, end, [](const char* word) { return std::strcmp(word, "--") == 0; });
+    if (end - divider > 1 && std::strcmp(argv[1], confine_flag) == 0) {
+        const bool confined = confine_writes({argv + 2, divider});
+        if (confined) {
+            execvp(divider[1], divider + 1);
+        }
+        std::perror(confined ? divider[1] : "Landlock");
+        return confined ? 127 : 126;
+    }
     if (divider < argv + 4 || end - divider < 2) {
         std::fputs("This program is part of squads, which starts it when it needs it.\n", stderr);
         return 2;

@@ -6,6 +6,10 @@
 // the socket, or its closing, ends the program. The keeper's last act is to write a Report there.
 // It removes the folder SCRATCH, unless that is empty text. With any WRITABLE, which are absolute
 // paths, the program can write nowhere else.
+//
+//   keeper --confine WRITABLE... -- PROGRAM [ARGUMENT...]
+//
+// only confines its writes, and becomes the program. That is for use inside an executor.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +17,7 @@
 namespace squads::keeper {
 
 inline constexpr int control_descriptor = 3;
+inline constexpr const char* confine_flag = "--confine";
 
 // The program and its descendants carry MARK in this variable; the keeper itself does not.
 inline constexpr const char* mark_variable = "SQUADS_ATTEMPT_ID";

@@ -33,6 +33,8 @@ squads_status serve_call(const squads_host* host, const char* operation, squads_
 void serve_log(const squads_host* host, squads_log_level level, squads_bytes message) noexcept {
     if (level == SQUADS_LOG_DEBUG) {
         log_debug(abi::view(message));
+    } else if (level == SQUADS_LOG_PROGRESS) {
+        session_of(host).on_progress(abi::view(message));
     } else {
         session_of(host).warn(abi::view(message));
     }

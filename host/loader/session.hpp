@@ -21,6 +21,8 @@ public:
     const Places& places() const { return places_; }
     void warn(std::string_view line) const { warn_(line); }
 
+    Warn on_progress = [](std::string_view) {};
+
     // Adds one of the host's own operations. Plugins call it as they would each other's.
     template <class Request, class Handler>
     void offer(const std::string& name, Handler handler) {

@@ -25,13 +25,13 @@ public:
 
     // Those of `names` that can be used; with no names, the first of all that suit.
     std::vector<Choice> choose(const Row& names, bool for_commands, Permissions permissions,
-                               const std::string& model) {
-        std::vector<Choice>& chosen = chosen_[{for_commands, names, permissions, model}];
+                               const std::string& model, const Executor* executor) {
+        std::vector<Choice>& chosen = chosen_[{for_commands, names, permissions, model, executor}];
         if (!chosen.empty()) {
             return chosen;
         }
         for (const Backend* backend :
-             usable(candidates(names, for_commands), names.empty(), permissions)) {
+             usable(candidates(names, for_commands), names.empty(), permissions, executor)) {
             chosen.push_back({backend, for_commands ? "" : backends_.model_on(*backend, model)});
         }
         return chosen;
@@ -89,12 +89,18 @@ private:
         return {};
     }
 
-    static void require_usable(const Backend& backend, Permissions permissions) {
+    static void require_usable(const Backend& backend, Permissions permissions, const Executor* executor) {
         if (!backend.config.refusal.empty()) {
             throw invalid("untrusted", fmt::format("the backend '{}' cannot be used: {}",
                                                    backend.name, backend.config.refusal));
         }
-        if (!backend.is_installed()) {
+        if (!backend.is_installed() && !backend.info.keys.empty()) {
+            throw invalid("missing_assistant",
+                          fmt::format("the backend '{}' has no key: none of {} is set", backend.name,
+                                      fmt::join(backend.info.keys, ", ")),
+                          backend.info.login);
+        }
+        if (!backend.is_installed() && (executor == nullptr || !executor->kind.detached)) {
             throw invalid(
                 "missing_assistant",
                 fmt::format("the assistant '{}' is not installed: there is no `{}` on PATH",
@@ -104,7 +110,7 @@ private:
                     : fmt::format("Install it with `{}`, or try the run with --echo.",
                                   backend.info.install));
         }
-        if (const std::string obstacle = backend.obstacle_to(permissions); !obstacle.empty()) {
+        if (const std::string obstacle = backend.obstacle_to(permissions, confines(executor)); !obstacle.empty()) {
             throw invalid(
                 "permissions",
                 fmt::format("the backend '{}' cannot hold an agent to '{}' permissions: {}",
@@ -115,13 +121,13 @@ private:
     }
 
     Candidates usable(const Candidates& candidates, bool any_will_do,
-                      Permissions permissions) const {
+                      Permissions permissions, const Executor* executor) const {
         Candidates found;
         std::optional<Error> fault;
         for (auto backend = candidates.begin();
              backend != candidates.end() && (found.empty() || !any_will_do); ++backend) {
             try {
-                require_usable(**backend, permissions);
+                require_usable(**backend, permissions, executor);
                 found.push_back(*backend);
             } catch (const Error& error) {
                 // That one is installed and cannot be used says more than that another is missing.
@@ -150,12 +156,12 @@ private:
     const loader::Session& session_;
     const Backends& backends_;
     Purpose purpose_;
-    std::map<std::tuple<bool, Row, Permissions, std::string>, std::vector<Choice>> chosen_;
+    std::map<std::tuple<bool, Row, Permissions, std::string, const Executor*>, std::vector<Choice>> chosen_;
     mutable std::set<std::string> warned_;
 };
 
 Assignment assign_task(const PlanTask& task, const Plan& plan, const RunSettings& settings,
-                       BackendChooser& chooser) {
+                       BackendChooser& chooser, const Executor* executor) {
     const std::int64_t timeout_ms =
         settings.timeout_ms.value_or(task.timeout_ms.value_or(plan.defaults.timeout_ms));
     if (task.part == Part::Board) {
@@ -169,7 +175,7 @@ Assignment assign_task(const PlanTask& task, const Plan& plan, const RunSettings
         if (task.command.find('\0') != std::string::npos) {
             throw invalid("bad_value", "its command holds a NUL character");
         }
-        return {chooser.choose({}, true, Permissions::Full, ""), Permissions::Full, timeout_ms};
+        return {chooser.choose({}, true, Permissions::Full, "", executor), Permissions::Full, timeout_ms, "", executor};
     }
     Row names = task.backends.empty() ? plan.defaults.backends : task.backends;
     if (settings.backend) {
@@ -181,12 +187,12 @@ Assignment assign_task(const PlanTask& task, const Plan& plan, const RunSettings
     }
     const Permissions permissions = task.permissions.value_or(Permissions::Edit);
     if (task.plans_first) {
-        chooser.choose(names, false, Permissions::Read, "");
+        chooser.choose(names, false, Permissions::Read, "", executor);
     }
     return {chooser.choose(
                 names, false, permissions,
-                settings.model.value_or(task.model.empty() ? plan.defaults.model : task.model)),
-            permissions, timeout_ms};
+                settings.model.value_or(task.model.empty() ? plan.defaults.model : task.model), executor),
+            permissions, timeout_ms, "", executor};
 }
 
 std::optional<Micros> cap_of(const PlanTask& task, const Plan& plan, const RunSettings& settings,
@@ -221,6 +227,24 @@ engine::TaskRules rules_for(const PlanTask& task, const Plan& plan, const RunSet
     return rules;
 }
 
+void require_executors(const loader::Session& session, Purpose purpose,
+                       const std::vector<size_t>& positions, const Assignments& assignments) {
+    for (Executor& executor : assignments.executors->all()) {
+        try {
+            if (purpose != Purpose::Check && std::ranges::any_of(positions, [&](size_t task) {
+                    return assignments.tasks[task].executor == &executor;
+                })) {
+                assignments.executors->require(&executor);
+            }
+        } catch (const Error& error) {
+            if (purpose == Purpose::Run) {
+                throw;
+            }
+            session.warn(error.what());
+        }
+    }
+}
+
 void assign_each(const loader::Session& session, const Plan& plan, const RunSettings& settings,
                  Purpose purpose, const std::vector<size_t>& positions,
                  const std::vector<bool>& finished, Assignments& result) {
@@ -243,7 +267,9 @@ void assign_each(const loader::Session& session, const Plan& plan, const RunSett
                 throw invalid("unknown_dependency",
                               "it can wait for a task, but not for a teammate");
             }
-            result.tasks[position] = assign_task(task, plan, settings, chooser);
+            result.tasks[position] = assign_task(
+                task, plan, settings, chooser,
+                result.executors->choose(task.executor.empty() ? plan.defaults.executor : task.executor));
         } catch (const Error& error) {
             if (finished.empty() || !finished[position]) {
                 Problem problem = error.problem();
@@ -260,6 +286,7 @@ void assign_each(const loader::Session& session, const Plan& plan, const RunSett
             rules_for(task, plan, settings, result.tasks[position], result);
         result.rules.tasks[position].dependencies = graph.dependencies(position);
     }
+    require_executors(session, purpose, positions, result);
 }
 
 }  // namespace
@@ -271,7 +298,8 @@ Assignments assign(const loader::Session& session, const Plan& plan, const RunSe
                   .parallel = static_cast<size_t>(settings.parallel.value_or(usual_parallel)),
                   .stays_open = plan.team && plan.team->stays_open,
                   .hooked = plan.team && plan.team->hook},
-        .backends = std::make_shared<const Backends>(Backends::find(session, plan.project))};
+        .backends = std::make_shared<const Backends>(Backends::find(session, SetupRequest{plan.project, plan.distrusted}))};
+    result.executors = std::make_shared<Executors>(session, plan, settings, result.backends->setup);
     std::vector<size_t> positions(plan.tasks.size());
     std::iota(positions.begin(), positions.end(), 0);
     assign_each(session, plan, settings, purpose, positions, finished, result);
@@ -314,6 +342,7 @@ void bind(Plan& plan, Assignments& assignments, size_t task, size_t teammate) {
         };
         traits(bound) = traits(source);
         assignment.choices = assignments.tasks[teammate].choices;
+        assignment.executor = assignments.tasks[teammate].executor;
         assignments.rules.tasks[task].paid = assignments.rules.tasks[teammate].paid;
     }
     assignment.permissions =

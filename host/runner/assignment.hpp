@@ -3,6 +3,7 @@
 
 #include "journal/records.hpp"
 #include "runner/backends.hpp"
+#include "runner/executors.hpp"
 
 namespace squads::runner {
 
@@ -16,12 +17,14 @@ struct Assignment {
     Permissions permissions = Permissions::Edit;
     std::int64_t timeout_ms = 0;
     std::string obstacle;  // Why it has no choices.
+    const Executor* executor = nullptr;
 };
 
 struct Assignments {
     std::vector<Assignment> tasks;
     engine::RunRules rules;  // A lane is a position in the backends.
     std::shared_ptr<const Backends> backends;
+    std::shared_ptr<Executors> executors;
 };
 
 enum class Purpose {

@@ -41,10 +41,11 @@ Attempt::Attempt(Loop& loop, const loader::Session& session, const ClaimedRun& r
 
 void Attempt::start(const AttemptSpec& spec, std::string_view prompt) {
     has_conversation_ = continues_ = !spec.conversation.empty();
-    spec_ = {.permissions = spec.permissions,
-             .workspace = spec.workspace,
+    spec_ = {.workspace = spec.workspace,
              .scratch = spec.scratch,
-             .desk = spec.desk};
+             .keep = spec.keep,
+             .desk = spec.desk,
+             .sandboxed = spec.sandboxed};
     accept(backend_.start(&session_, spec, prompt));
     if (!launch_ || failure_) {
         conclude({});
@@ -99,7 +100,8 @@ void Attempt::stop_for_message() {
     }
 }
 
-void Attempt::follow(const Transcript& transcript) {
+void Attempt::follow(Transcript transcript) {
+    transcript.folder = state_seen_from_outside(spec_, transcript.folder);
     if (!transcripts_) {
         transcripts_.emplace(
             loop_,
@@ -167,6 +169,8 @@ void Attempt::accept_event(const Json& event) {
         news_.notes.push_back(
             {type, Said{clip(news_.speech.emplace_back(event.get<Said>().text), most_text_bytes)}});
         unsaid_.reset();
+    } else if (type == Thought::type) {
+        news_.notes.push_back({type, event.get<Thought>()});
     } else if (type == Ask::type) {
         news_.asks.push_back(event.get<Ask>());
     } else if (type == Notice::type) {
@@ -228,7 +232,7 @@ void Attempt::end_process_after(std::int64_t milliseconds) {
 
 void Attempt::launch(Launch launch) {
     const Process::Command command =
-        prepare_launch(run_, id_, chosen_, label_, spec_, std::move(launch));
+        prepare_launch(session_.places(), run_, id_, chosen_, label_, spec_, std::move(launch));
     if (!spec_.desk.empty()) {
         desk_.emplace(loop_, spec_.desk, serve_);
     }
@@ -251,7 +255,9 @@ void Attempt::launch(Launch launch) {
             on_news_();
         });
     if (desk_) {
+        const Executor* executor = run_.assignments.tasks[id_].executor;
         desk_->keeper = process_->keeper();
+        desk_->detached = executor != nullptr && executor->kind.detached;
     }
 }
 

@@ -62,7 +62,7 @@ public:
 private:
     void accept(BackendOutput output);
     void accept_event(const Json& event);
-    void follow(const Transcript& transcript);
+    void follow(Transcript transcript);
     void stop_for_message();
     void fail(Failure failure);
     void end_process_after(std::int64_t milliseconds);

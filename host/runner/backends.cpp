@@ -24,6 +24,26 @@ Backend configured(Backend backend, const BackendConfig& config) {
     return backend;
 }
 
+Setup gather_setup(const loader::Session& session, const SetupRequest& request) {
+    Setup setup;
+    const auto append = [](auto& all, const auto& more) {
+        all.insert(all.end(), more.begin(), more.end());
+    };
+    for (const Reply& reply : Host(&session).gather(setup_topic, request)) {
+        auto part = reply.data.get<Setup>();
+        for (const auto& [name, config] : part.backends) {
+            setup.backends[name] = overlaid(config, setup.backends[name]);
+        }
+        setup.environment.merge(part.environment);
+        append(setup.writable, part.writable);
+        append(setup.caches, part.caches);
+        append(setup.withheld, part.withheld);
+        setup.executor = setup.executor.empty() ? part.executor : setup.executor;
+        setup.sandbox = overlaid(part.sandbox, setup.sandbox);
+    }
+    return setup;
+}
+
 bool is_providers(const Backend& backend, const std::string& model) {
     return std::ranges::any_of(backend.info.model_prefixes, [&](const std::string& prefix) {
         return model.starts_with(prefix);
@@ -39,36 +59,44 @@ Row models_of(const Backend& backend) {
 }  // namespace
 
 bool Backend::is_installed() const {
+    const auto is_set = [this](const std::string& key) {
+        const auto changed = environment.find(key);
+        return changed != environment.end() ? changed->second.has_value()
+                                            : !squads::environment(key.c_str()).empty();
+    };
+    if (!info.keys.empty() && std::ranges::none_of(info.keys, is_set)) {
+        return false;
+    }
     return info.program.empty() ||
            (info.program.starts_with('/') ? is_file(info.program)
                                           : find_program(info.program).has_value());
 }
 
-bool Backend::is_confined_at(Permissions permissions) const {
-    return permissions != Permissions::Full && info.confinement != Confinement::Own &&
+bool Backend::is_confined_at(Permissions permissions, bool sandboxed) const {
+    return permissions != Permissions::Full && (sandboxed || info.confinement != Confinement::Own) &&
            keeper::can_confine();
 }
 
-std::string Backend::obstacle_to(Permissions permissions) const {
+std::string Backend::obstacle_to(Permissions permissions, bool sandboxed) const {
     if (std::ranges::count(info.permissions, permissions) == 0) {
         return "it has no way to";
     }
-    const bool lacking = info.confinement == Confinement::Required &&
+    const bool lacking = !sandboxed && info.confinement == Confinement::Required &&
                          permissions != Permissions::Full && !keeper::can_confine();
     return lacking ? "it needs Landlock for that, which this kernel does not offer (Linux 5.19 and "
                      "later can)"
                    : "";
 }
 
-Backends Backends::find(const loader::Session& session, const std::optional<fs::path>& project) {
-    Setup setup;
-    for (const Reply& reply : project ? Host(&session).gather(setup_topic, SetupRequest{*project})
-                                      : std::vector<Reply>()) {
-        auto part = reply.data.get<Setup>();
-        setup.backends.merge(part.backends);
-        setup.writable.insert(setup.writable.end(), part.writable.begin(), part.writable.end());
-    }
-    Backends found{.writable = std::move(setup.writable)};
+Row Backends::writable() const {
+    Row folders(setup.writable.begin(), setup.writable.end());
+    folders.insert(folders.end(), setup.caches.begin(), setup.caches.end());
+    return folders;
+}
+
+Backends Backends::find(const loader::Session& session, const std::optional<SetupRequest>& request) {
+    Backends found{.setup = request ? gather_setup(session, *request) : Setup()};
+    Setup& setup = found.setup;
     std::vector<Backend> drivers;
     for (const loader::InstalledPlugin& plugin : session.registry().plugins()) {
         if (const std::optional<BackendInfo>& info = plugin.manifest.backend) {
@@ -93,6 +121,9 @@ Backends Backends::find(const loader::Session& session, const std::optional<fs::
                             "name runs programs",
                             name, config.plugin));
         }
+    }
+    for (Backend& backend : found.all) {
+        backend.environment = setup.environment[backend.name];
     }
     return found;
 }

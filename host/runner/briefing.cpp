@@ -85,6 +85,15 @@ std::string with_circumstances(std::string prompt, const PlanTask& task,
     return prompt;
 }
 
+// A sandbox holds an agent's writes, so its assistant need refuse it nothing.
+Permissions level_told(const Assignment& assignment, const Backend& backend) {
+    return assignment.permissions == Permissions::Edit && confines(assignment.executor) &&
+                   assignment.executor->venue.sandbox.shell != false &&
+                   std::ranges::count(backend.info.permissions, Permissions::Full) > 0
+               ? Permissions::Full
+               : assignment.permissions;
+}
+
 void attach_desk(Row arguments, AttemptSpec& spec) {
     arguments.push_back(spec.desk = spec.scratch + "/desk.socket");
     spec.equipment = spec.equipment.value_or(Equipment{});
@@ -131,7 +140,7 @@ Briefing brief(const Places& places, const ClaimedRun& run, const engine::effect
     Briefing briefing{{.task = task.name,
                        .command = task.command,
                        .model = model,
-                       .permissions = assignment.permissions,
+                       .permissions = level_told(assignment, *backend),
                        .allowed_tools = task.allowed_tools,
                        .check_command = plan.check_command,
                        .workspace = directory,
@@ -139,7 +148,8 @@ Briefing brief(const Places& places, const ClaimedRun& run, const engine::effect
                        .allowance_micros = start.allowance,
                        .conversation = circumstances.conversation,
                        .program = backend->config.argv,
-                       .scratch = new_scratch_path()}};
+                       .scratch = new_scratch_path(),
+.sandboxed = confines(assignment.executor)}};
     const Handoff handoff = [&](const std::string& ancestor) {
         std::string text = read_handoff(ancestor, record.artifact(ancestor));
         briefing.handoffs[ancestor] = text.size();
@@ -166,8 +176,7 @@ Briefing brief(const Places& places, const ClaimedRun& run, const engine::effect
                 briefing.spec.allowed_tools.push_back(shell_rule(check, ""));
             }
         }
-        briefing.spec.writable.assign(run.assignments.backends->writable.begin(),
-                                      run.assignments.backends->writable.end());
+        briefing.spec.writable = run.assignments.backends->writable();
         briefing.spec.keep =
             spare_folder(places, record) / "tasks" / (task.owner.empty() ? task.name : task.owner);
         if (plan.team && plan.team->desk && start.teammate) {

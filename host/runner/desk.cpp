@@ -21,7 +21,11 @@ void Desk::admit(Descriptor socket) {
     ucred peer{};
     socklen_t size = sizeof peer;
     ::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
-    if (callers_.size() >= most_callers || std::ranges::count(lineage_of(peer.pid), keeper) == 0) {
+    const std::vector<pid_t> lineage = lineage_of(peer.pid);
+    // What an engine starts descends from no keeper, unlike any other agent on this machine.
+    const bool is_own = std::ranges::count(lineage, keeper) > 0 ||
+                        (detached && enclosing_attempt(peer.pid).empty());
+    if (callers_.size() >= most_callers || !is_own) {
         return;
     }
     attend(callers_.insert(callers_.end(), {std::move(socket)}));

@@ -17,6 +17,7 @@ public:
     // Only its descendants are served, so an agent that finds another's socket cannot act as that
     // one.
     pid_t keeper = 0;
+    bool detached = false;
 
 private:
     struct Caller {

@@ -8,6 +8,8 @@
 
 #include "keeper/landlock.hpp"
 #include "keeper/protocol.hpp"
+#include "loader/places.hpp"
+#include "runner/run_folder.hpp"
 
 namespace squads::runner {
 namespace {
@@ -55,21 +57,37 @@ void make_named_folders(const Row& paths) {
     }
 }
 
+Row as_folders(const std::vector<fs::path>& paths) {
+    Row folders;
+    for (const fs::path& path : paths) {
+        folders.push_back(path / "");
+    }
+    return folders;
+}
+
+// For Landlock. A sandbox has made what it needs, and has no links on the way to it.
 Row writable_paths(const ClaimedRun& run, Permissions permissions, const Process::Command& command,
-                   Row wanted) {
-    for (const fs::path& folder : run.assignments.backends->writable) {
+                   Row wanted, bool sandboxed) {
+    for (const fs::path folder : run.assignments.backends->writable()) {
         wanted.push_back(folder / "");
     }
-    make_named_folders(wanted);
+    if (sandboxed) {
+        wanted.insert(wanted.end(), {"/tmp", environment("HOME")});
+    } else {
+        make_named_folders(wanted);
+    }
     wanted.insert(wanted.end(), {command.scratch, "/dev/null", "/dev/zero", "/dev/tty", "/dev/ptmx",
                                  "/dev/pts", "/dev/shm"});
     Row folders = wanted;
     folders.push_back(command.directory);
+    const auto real = [&](const Row& above, const std::string& path) {
+        return sandboxed ? path : resolved_above(above, path);
+    };
     const fs::path runs = fs::path(run.snapshot.run.folder()).parent_path();
-    Row paths{resolved_above({runs}, run.snapshot.run.artifact_folder())};
-    const std::string workspace = resolved(command.directory) + "/";
+    Row paths{real({runs}, run.snapshot.run.artifact_folder())};
+    const std::string workspace = real({}, command.directory) + "/";
     for (const std::string& each : wanted) {
-        const fs::path path = resolved_above(folders, each);
+        const fs::path path = real(folders, each);
         // A project that lies in a cache folder is no less read-only for that.
         if (permissions != Permissions::Read ||
             !workspace.starts_with((path / "").lexically_normal().native())) {
@@ -80,6 +98,48 @@ Row writable_paths(const ClaimedRun& run, Permissions permissions, const Process
         paths.push_back(workspace);
     }
     return paths;
+}
+
+void withhold(const ClaimedRun& run, Process::Command& command) {
+    for (const std::string& name : run.assignments.backends->setup.withheld) {
+        command.environment[name] = std::nullopt;
+    }
+}
+
+// Landlock goes on last, inside whatever the executor puts around the command.
+void send_to(const Executor& executor, const Places& places, const ClaimedRun& run,
+             Dispatch dispatch, Process::Command& command) {
+    const journal::RunRecord& record = run.snapshot.run;
+    const Setup& setup = run.assignments.backends->setup;
+    if (!command.writable.empty()) {
+        dispatch.argv = {places.programs / "keeper", keeper::confine_flag};
+        std::ranges::move(std::exchange(command.writable, {}), std::back_inserter(dispatch.argv));
+        dispatch.argv.emplace_back("--");
+    }
+    dispatch.programs.push_back(command.argv.front());
+    std::ranges::move(command.argv, std::back_inserter(dispatch.argv));
+    dispatch.environment = std::move(command.environment);
+    dispatch.directory = command.directory;
+    dispatch.scratch = command.scratch;
+    dispatch.readable.insert(dispatch.readable.end(),
+                             {loader::own_program(), places.programs, places.data, record.folder()});
+    dispatch.writable.push_back(record.artifact_folder() + "/");
+    std::ranges::move(as_folders(setup.writable), std::back_inserter(dispatch.writable));
+    dispatch.shared_stand_in = spare_folder(places, record) / "caches";
+    dispatch.caches = as_folders(setup.caches);
+    Wrapped wrapped = executor.wrap(std::move(dispatch));
+    command.argv = std::move(wrapped.argv);
+    command.environment = std::move(wrapped.environment);
+}
+
+bool is_attempts_own(const AttemptSpec& spec, const std::string& path) {
+    return (!spec.keep.empty() && (path + "/").starts_with(spec.keep + "/")) || (path + "/").starts_with(spec.scratch + "/");
+}
+
+// Beside `keep`, which the agent can write.
+std::string stand_in_of(const AttemptSpec& spec) {
+    const fs::path keep = spec.keep;
+    return keep.empty() ? "" : keep.parent_path().parent_path() / "stand-ins" / keep.filename();
 }
 
 }  // namespace
@@ -94,7 +154,11 @@ std::string new_scratch_path() {
     return prefix + std::to_string(++count);
 }
 
-Process::Command prepare_launch(const ClaimedRun& run, engine::TaskId task, const Backend& backend,
+std::string state_seen_from_outside(const AttemptSpec& spec, const std::string& folder) {
+    return spec.sandboxed && !is_attempts_own(spec, folder) ? stand_in_of(spec) + folder : folder;
+}
+
+Process::Command prepare_launch(const Places& places, const ClaimedRun& run, engine::TaskId task, const Backend& backend,
                                 const std::string& label, const AttemptSpec& spec, Launch launch) {
     const std::string& scratch = spec.scratch;
     const journal::RunRecord& record = run.snapshot.run;
@@ -116,21 +180,36 @@ Process::Command prepare_launch(const ClaimedRun& run, engine::TaskId task, cons
          {"SQUADS_TASK_FILE", record.folder() + "/task.txt"},
          {"SQUADS_ARTIFACT_DIR", record.artifact_folder()},
          {"SQUADS_OUTPUT_PATH", record.artifact(planned.name)}});
-    if (!backend.info.commands || !launch.files.empty()) {
+    command.environment.insert(backend.environment.begin(), backend.environment.end());
+    if (!backend.info.commands || run.plan.distrusted) {
+        withhold(run, command);
+    }
+    const Assignment& assignment = run.assignments.tasks[task];
+    if (!backend.info.commands || !launch.files.empty() || assignment.executor != nullptr) {
         write_scratch(scratch, launch);
         command.scratch = scratch;
         command.environment.insert({"TMPDIR", scratch});
     }
-    if (backend.is_confined_at(spec.permissions)) {
+    if (backend.is_confined_at(assignment.permissions, spec.sandboxed)) {
         command.writable =
-            writable_paths(run, spec.permissions, command, std::move(launch.writable));
-    } else {
+            writable_paths(run, assignment.permissions, command, launch.writable, spec.sandboxed);
+    } else if (!spec.sandboxed) {
         make_named_folders(launch.writable);
+    }
+    if (assignment.executor != nullptr) {
+        Dispatch dispatch{.writes = assignment.permissions != Permissions::Read,
+                          .programs = {backend.info.program},
+                          .needs = std::move(launch.needs),
+                          .stand_in = stand_in_of(spec)};
+        for (const std::string& path : launch.writable) {
+            (is_attempts_own(spec, path) ? dispatch.writable : dispatch.state).push_back(path);
+        }
+        send_to(*assignment.executor, places, run, std::move(dispatch), command);
     }
     return command;
 }
 
-Process::Command prepare_command(const ClaimedRun& run, const CommandRequest& request,
+Process::Command prepare_command(const Places& places, const ClaimedRun& run, const Executor* executor, const CommandRequest& request,
                                  const std::string& label, bool full) {
     const journal::RunRecord& record = run.snapshot.run;
     Process::Command command{{"/bin/sh", "-c", "--", "exec 2>&1\n" + request.command},
@@ -141,7 +220,11 @@ Process::Command prepare_command(const ClaimedRun& run, const CommandRequest& re
     write_scratch(command.scratch, {});
     command.environment.insert({{"SQUADS_RUN_ID", record.id}, {"TMPDIR", command.scratch}});
     if (!full && keeper::can_confine()) {
-        command.writable = writable_paths(run, Permissions::Edit, command, {"/tmp"});
+        command.writable = writable_paths(run, Permissions::Edit, command, {"/tmp"}, confines(executor));
+    }
+    withhold(run, command);
+    if (executor != nullptr) {
+        send_to(*executor, places, run, {.readable = request.readable}, command);
     }
     return command;
 }

@@ -11,12 +11,17 @@ namespace squads::runner {
 // A path in the temporary folder that nothing has yet.
 std::string new_scratch_path();
 
-// `label` is as in "coder.2".
-Process::Command prepare_launch(const ClaimedRun& run, engine::TaskId task, const Backend& backend,
-                                const std::string& label, const AttemptSpec& spec, Launch launch);
+// Where a folder of the assistant's state really is: a sandbox has one of its own in its place.
+std::string state_seen_from_outside(const AttemptSpec& spec, const std::string& folder);
 
-// For a check, which runs what an agent wrote, and so may write no more than the agent could.
-Process::Command prepare_command(const ClaimedRun& run, const CommandRequest& request,
+// `label` is as in "coder.2".
+Process::Command prepare_launch(const Places& places, const ClaimedRun& run, engine::TaskId task,
+                                const Backend& backend, const std::string& label,
+                                const AttemptSpec& spec, Launch launch);
+
+// For a check, which runs what an agent wrote, and so may do no more than the agent could.
+Process::Command prepare_command(const Places& places, const ClaimedRun& run,
+                                 const Executor* executor, const CommandRequest& request,
                                  const std::string& label, bool full);
 
 }  // namespace squads::runner

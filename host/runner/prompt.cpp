@@ -74,8 +74,8 @@ std::string read_handoff(const std::string& ancestor, const fs::path& artifact) 
         ;
     std::error_code missing;
     const std::uintmax_t size = fs::file_size(artifact, missing);
-    if (missing || size <= max_inline_handoff_bytes) {
-        return read_file(artifact);
+    if (missing || size <= max_inline_handoff_bytes || fs::is_symlink(artifact)) {
+        return read_plain_file(artifact);
     }
     return fmt::format(note, fmt::arg("task", ancestor), fmt::arg("size", format_bytes(size)),
                        fmt::arg("path", artifact.string()));

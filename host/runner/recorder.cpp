@@ -21,6 +21,10 @@ Recorder::Recorder(journal::Journal& journal, journal::Snapshot& snapshot, const
         size_t& latest = last_attempts_by_.emplace(attempt.teammate, position).first->second;
         latest = snapshot.attempts[latest].started_at <= attempt.started_at ? position : latest;
     }
+    // The export of an old run may have been tidied away.
+    if (snapshot.last_sequence > 0 && !is_file(exported_events_.path())) {
+        export_events(journal.events(snapshot.run.number, 0, snapshot.last_sequence));
+    }
 }
 
 const journal::AttemptRecord* Recorder::last_attempt_by(const std::string& teammate) const {
@@ -111,8 +115,12 @@ void Recorder::commit() {
     journal_.commit(snapshot_, changes_);
     const journal::Changes committed = std::exchange(changes_, {});
     observer_(committed.events);
+    export_events(committed.events);
+}
+
+void Recorder::export_events(const std::vector<journal::EventRecord>& events) {
     std::string lines;
-    for (const journal::EventRecord& event : committed.events) {
+    for (const journal::EventRecord& event : events) {
         lines += journal::export_event(event) + "\n";
     }
     exported_events_.append(lines);

@@ -52,6 +52,8 @@ public:
     void close(RunStatus status);
 
 private:
+    void export_events(const std::vector<journal::EventRecord>& events);
+
     journal::Journal& journal_;
     journal::Snapshot& snapshot_;
     const Plan& plan_;

@@ -36,7 +36,7 @@ void restore_run_folder(const Places& places, const journal::RunRecord& run, con
         const fs::path spares = spare_folder(places, run) / "artifacts";
         for (const std::string& name : names_in(spares)) {
             if (const fs::path artifact = run.artifact_folder() + "/" + name; !is_file(artifact)) {
-                fs::copy_file(spares / name, artifact);
+                write_file(artifact, read_plain_file(spares / name));
             }
         }
     }
@@ -94,7 +94,7 @@ void Artifact::move_aside(const std::string& path) const {
 void Artifact::supersede(const std::string& path) {
     if (was_written()) {
         make_folders(fs::path(path).parent_path());
-        fs::copy_file(path_, path, fs::copy_options::overwrite_existing);
+        write_file(path, read_plain_file(path_));
         // Set back, since the clock of files is too coarse to tell a quick rewrite from this.
         fs::last_write_time(path_, fs::last_write_time(path_) - std::chrono::seconds(2));
         superseded_ = fs::last_write_time(path_);
@@ -107,7 +107,11 @@ void Artifact::keep_spare(const fs::path& folder) const {
     const fs::path spare = folder / fs::path(path_).filename();
     fs::create_directories(folder, error);
     fs::remove(spare, error);
-    if (::link(path_.c_str(), spare.c_str()) != 0 && !fs::copy_file(path_, spare, error)) {
+    try {
+        if (::link(path_.c_str(), spare.c_str()) != 0) {
+            write_file(spare, read_plain_file(path_));
+        }
+    } catch (const Error&) {
         fs::remove(spare, error);
     }
 }

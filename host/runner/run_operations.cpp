@@ -69,9 +69,10 @@ void check_task(const loader::Session& session, const Plan& plan) {
 void change_settings(RunSettings& settings, const RunSettings& changes) {
     settings.deadline.reset();
     settings.stops_to_ask = false;
-    Json merged = settings;
-    merged.update(Json(changes));
-    settings = merged.get<RunSettings>();
+    if (changes.sandbox && settings.executor == local_executor) {
+        settings.executor.reset();
+    }
+    settings = overlaid(settings, changes);
 }
 
 // A new budget is the user's answer to a cap, so tasks that had reached their own now draw on it.
@@ -208,7 +209,7 @@ PlanPreview RunOperations::preview(StartRequest request, Purpose purpose) const 
     place(plan);
     const Assignments assigned = assign(session_, plan, request.settings, purpose);
     arrange(session_, plan, assigned);
-    const auto& [assignments, rules, backends] = assigned;
+    const auto& [assignments, rules, backends, executors] = assigned;
     const journal::RunRecord run{.id = "RUN", .project = plan.project};
     const Handoff placeholder = [](const std::string& name) {
         return "<the result of " + name + ">";
@@ -236,6 +237,8 @@ PlanPreview RunOperations::preview(StartRequest request, Purpose purpose) const 
             plan.tasks[doer].placement.value_or(Placement{shared_workspace});
         preview.tasks.back().workspace = placement.kind;
         preview.tasks.back().checks = placement.checks;
+        preview.tasks.back().executor =
+            assignment.executor != nullptr ? assignment.executor->kind.name : local_executor;
         for (const Choice& choice : std::span(assignment.choices).subspan(1)) {
             preview.tasks.back().fallbacks.push_back(choice.backend->name);
         }
@@ -297,6 +300,11 @@ Follow RunOperations::start(StartRequest request) {
                                 .team = plan.team.has_value()}};
     ClaimedRun run = prepare(std::move(snapshot), std::move(plan));
     arrange(session_, run.plan, run.assignments);
+    // A run that began in a sandbox goes on in one, whatever becomes of config or of this machine.
+    if (Executor* usual = run.assignments.executors->choose(run.plan.defaults.executor)) {
+        run.assignments.executors->require(usual);
+        run.plan.defaults.executor = usual->kind.name;
+    }
     if (is_paid(run.plan, run.assignments.rules)) {
         require_headroom(journal(), run);
     }
@@ -397,6 +405,7 @@ void RunOperations::cancel(const std::string& id) {
         (snapshot.run.team && snapshot.run.status == RunStatus::Failed)) {
         end_strays(snapshot.run.mark());
         Recorder(journal(), snapshot, Plan(), [](auto) {}).close(RunStatus::Cancelled);
+        announce_end(session_, snapshot.run);
     }
     journal().claims().release(number, std::move(*claim));
 }

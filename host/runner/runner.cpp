@@ -233,7 +233,7 @@ void Runner::perform(const effect::Won& won) {
     race.backend = winner.backend;
     race.model = winner.model;
     race.receipt = winner.receipt;
-    write_artifact(session_.places(), record, race.name, read_file(record.artifact(winner.name)));
+    write_artifact(session_.places(), record, race.name, read_plain_file(record.artifact(winner.name)));
     recorder_.add_event(race.name, Notice::type, Notice{winner.backend + " has won"});
 }
 
@@ -245,6 +245,7 @@ void Runner::perform(const effect::End& end) {
         error = call_back("", *record.settings.on_success, {{"run", record.id}});
     }
     recorder_.close(end.status);
+    announce_end(session_, record);
     loop_.stop();
 }
 
@@ -284,6 +285,17 @@ void Runner::abandon() noexcept {
         recorder_.commit();
     } catch (const std::exception& trouble) {
         loader::log_debug(trouble.what());
+    }
+}
+
+void announce_end(const loader::Session& session, const journal::RunRecord& run) {
+    for (const std::string& operation : session.providers(ended_topic)) {
+        try {
+            session.call(operation,
+                         {{"run", run.id}, {"project", run.project}, {"target", run.target}, {"status", run.status}});
+        } catch (const Error& error) {
+            session.warn(error.what());
+        }
     }
 }
 

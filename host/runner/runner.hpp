@@ -24,6 +24,8 @@ std::optional<std::string> drive(Loop& loop, const loader::Session& session,
                                  journal::Journal& journal, ClaimedRun& run,
                                  const Observer& observer);
 
+void announce_end(const loader::Session& session, const journal::RunRecord& run);
+
 // How each task stands, in the engine's terms.
 std::vector<engine::TaskState> saved_states(const journal::Snapshot& snapshot);
 

@@ -8,6 +8,7 @@
 #include "loader/places.hpp"
 #include "runner/backends.hpp"
 #include "runner/commands.hpp"
+#include "runner/executors.hpp"
 #include <squads/support/prices.hpp>
 
 namespace squads::runner {
@@ -27,6 +28,12 @@ struct ClashRequest {
     fs::path library;
     fs::path replacing;
     SQUADS_FIELDS(library, replacing)
+};
+
+struct ExecutorsRequest {
+    std::string check;
+    RunSettings settings;
+    SQUADS_FIELDS(check, settings)
 };
 
 struct ModelName {
@@ -76,7 +83,7 @@ std::vector<BackendEntry> list_backends(const loader::Session& session,
                                         const BackendsRequest& request) {
     std::vector<BackendEntry> entries;
     const Backends backends = Backends::find(
-        session, request.configured ? std::optional(session.places().project) : std::nullopt);
+        session, request.configured ? std::optional(SetupRequest{session.places().project}) : std::nullopt);
     for (const Backend& backend : backends.all) {
         BackendEntry& entry = entries.emplace_back(
             BackendEntry{backend.name, backend.info, backend.is_installed(),
@@ -84,6 +91,27 @@ std::vector<BackendEntry> list_backends(const loader::Session& session,
                          backend.is_confined_at(Permissions::Edit), backend.config.refusal});
         std::erase_if(entry.permissions,
                       [&](Permissions level) { return !backend.obstacle_to(level).empty(); });
+    }
+    return entries;
+}
+
+std::vector<ExecutorEntry> list_executors(const loader::Session& session,
+                                          const ExecutorsRequest& request) {
+    const Places& places = session.places();
+    Executors executors(session, {.project = places.project, .workspace = places.workspace},
+                        request.settings,
+                        Backends::find(session, SetupRequest{places.project}).setup);
+    Executor* tried = request.check.empty() ? nullptr : executors.named(request.check);
+    std::vector<ExecutorEntry> entries;
+    for (Executor& executor : executors.all()) {
+        if (request.check.empty() || &executor == tried) {
+            entries.push_back({executor.kind});
+        }
+    }
+    try {
+        executors.require(tried);
+    } catch (const Error& error) {
+        entries.front().problem = error.problem();
     }
     return entries;
 }
@@ -117,6 +145,9 @@ void offer_system_operations(loader::Session& session) {
                        [&](const Row& preferred) { return first_backend(session, preferred); });
     session.offer<BackendsRequest>("backends.list", [&](const BackendsRequest& request) {
         return list_backends(session, request);
+    });
+    session.offer<ExecutorsRequest>("executors.list", [&](const ExecutorsRequest& request) {
+        return list_executors(session, request);
     });
     session.offer<ModelName>("prices.known", [&](const ModelName& asked) {
         return Prices::load(session.places()).quote(asked.model, {}, true).known;

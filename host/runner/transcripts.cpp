@@ -1,28 +1,12 @@
 #include "runner/transcripts.hpp"
 
-#include <glob.h>
 #include <sys/inotify.h>
 #include <unistd.h>
 
 #include <squads/support/lines.hpp>
+#include <squads/support/wildcards.hpp>
 
 namespace squads::runner {
-namespace {
-
-Row paths_matching(const Transcript& transcript) {
-    std::string pattern;
-    for (const char letter : transcript.folder) {
-        pattern.append(
-            std::string_view("*?[\\").find(letter) == std::string_view::npos ? "" : "\\") += letter;
-    }
-    glob_t found{};
-    ::glob((pattern + "/" + transcript.pattern).c_str(), GLOB_NOSORT, nullptr, &found);
-    Row paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-    ::globfree(&found);
-    return paths;
-}
-
-}  // namespace
 
 Transcripts::Transcripts(Loop& loop, Receive receive, Loop::Callback on_news)
     : loop_(loop),
@@ -63,7 +47,7 @@ void Transcripts::keep_searching() {
 
 void Transcripts::search(bool from_end) {
     std::erase_if(sought_, [&](const Transcript& transcript) {
-        const Row paths = paths_matching(transcript);
+        const Row paths = paths_matching(transcript.folder, transcript.pattern);
         for (const std::string& path : paths) {
             std::error_code gone;
             const std::uintmax_t size = from_end ? fs::file_size(path, gone) : 0;

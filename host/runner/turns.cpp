@@ -231,7 +231,7 @@ void Runner::judge(event::Finished finished) {
             FailureKind::Approval,
             fmt::format(
                 "{} proposes this plan:\n\n{}", planned.owner,
-                clip(trim(read_file(run_.snapshot.run.artifact(planned.name))), most_plan_bytes))};
+                clip(trim(read_plain_file(run_.snapshot.run.artifact(planned.name))), most_plan_bytes))};
     } else if (finished.failure && finished.failure->kind == FailureKind::Stalled) {
         finished.failure->message = shifts_.at(task).stall;
     }
@@ -261,7 +261,7 @@ void Runner::conclude(event::Finished finished, Judgement judgement) {
     if (shifts_.at(task).owes_reply && !finished.failure && !judgement.failure) {
         const std::string artifact = run_.snapshot.run.artifact(name_of(task));
         post_as(task, MessageKind::Mail, lead_name,
-                std::string(trim(read_file_if_present(artifact).value_or(""))));
+                is_file(artifact) ? std::string(trim(read_plain_file(artifact))) : "");
     }
     shifts_.erase(task);
     if (!finished.failure || finished.failure->kind != FailureKind::Steered) {

@@ -41,9 +41,10 @@ struct BackendInfo {
     std::map<std::string, std::string> tiers;
     std::vector<std::string> models;          // To offer as choices.
     std::vector<std::string> model_prefixes;  // Of its provider's models, if it has only one.
+    std::vector<std::string> keys;  // Variables of which one must be set, if there are any.
     SQUADS_FIELDS(program, install, version_arguments, login_arguments, login, permissions,
                   assistant, paid, commands, steers, gates, aliases, confinement, tested_version,
-                  rank, resumes, meters, mcp, takes_program, tiers, models, model_prefixes)
+                  rank, resumes, meters, mcp, takes_program, tiers, models, model_prefixes, keys)
 
     bool answers_to(const std::string& own_name, const std::string& name) const {
         return name == own_name || std::ranges::count(aliases, name) > 0;
@@ -80,10 +81,11 @@ struct AttemptSpec {
 // What an assistant needs of the user's to reach its model, all of which a sandbox would hide.
 struct Needs {
     Row logins;     // Files that it reads and renews.
-    Row settings;   // Files and folders that it only reads.
+    Row settings;   // Files and folders that it only reads, with a shell's wildcards.
     Row variables;  // Names, or their beginnings followed by '*'.
     Row hosts;      // Of its provider. They count unless those two name a URL for the model.
-    SQUADS_SPARSE_FIELDS(logins, settings, variables, hosts)
+    std::map<std::string, Row> extracts;  // JSON files of which it needs only these keys.
+    SQUADS_SPARSE_FIELDS(logins, settings, variables, hosts, extracts)
 };
 
 struct Launch {
@@ -145,6 +147,14 @@ struct Notice {
     static constexpr const char* type = "notice";
     std::string text;
     SQUADS_FIELDS(text)
+};
+
+// The model has thought, in words that are not kept.
+struct Thought {
+    static constexpr const char* type = "thinking";
+    std::int64_t milliseconds = 0;
+    std::int64_t characters = 0;
+    SQUADS_FIELDS(milliseconds, characters)
 };
 
 struct ToolCall {

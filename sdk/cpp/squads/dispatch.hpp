@@ -54,7 +54,7 @@ struct Wrapped {
     SQUADS_FIELDS(argv, environment)
 };
 
-// An item of the reply of "executors.list". With {"check": NAME}, that one is tried.
+// An item of the reply of "executors.list". With {"check": NAME}, only that one, which is tried.
 struct ExecutorEntry {
     ExecutorKind kind;
     std::optional<Problem> problem;

@@ -64,6 +64,10 @@ public:
         services_->log(host_, SQUADS_LOG_WARNING, abi::bytes(line));
     }
 
+    void progress(std::string_view line) const {
+        services_->log(host_, SQUADS_LOG_PROGRESS, abi::bytes(line));
+    }
+
     void debug(std::string_view line) const {
         services_->log(host_, SQUADS_LOG_DEBUG, abi::bytes(line));
     }

@@ -126,7 +126,7 @@ struct PlanTask {
     bool claims = false;       // The teammate takes tasks that nobody owns.
     bool plans_first = false;  // The teammate may only read until a plan of its is approved.
     bool paused = false;       // As it is added.
-    std::string executor;      // Where it runs. The host sets it to the one that it has chosen.
+    std::string executor;      // Where it runs.
     SQUADS_SPARSE_FIELDS(name, role, depends_on, prompt, command, backends, model, permissions,
                          allowed_tools, cap_micros, timeout_ms, retries, account, equipment,
                          environment, workspace, check, rework, judges, on_finish, race, rivals,

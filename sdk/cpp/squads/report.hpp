@@ -117,6 +117,10 @@ struct RunReport {
                   error)
 };
 
+// Gathered by a run's runner once it has recorded the run's end, before any follower sees that.
+// Takes {run, project, status}. A failure is only a warning.
+inline constexpr const char* ended_topic = "run.ended";
+
 // One task of one run, among those of all runs: an item of the reply of "journal.executions".
 struct Execution {
     std::string id;  // "RUN/TASK"

@@ -29,13 +29,14 @@ struct BackendConfig {
 struct Setup {
     std::map<std::string, BackendConfig> backends;
     std::vector<std::filesystem::path> writable;  // Folders that a confined agent may write too.
+    std::vector<std::filesystem::path> caches;    // The same, but a sandbox has its own.
     std::string executor;
     SandboxSettings sandbox;
     // Variables that no agent or check is given, and no step of a distrusted plan.
     std::vector<std::string> withheld;
     // Changes to each backend's variables, by its name. They are never stored, so may be secrets.
     std::map<std::string, std::map<std::string, std::optional<std::string>>> environment;
-    SQUADS_FIELDS(backends, writable, executor, sandbox, withheld, environment)
+    SQUADS_FIELDS(backends, writable, caches, executor, sandbox, withheld, environment)
 };
 
 }  // namespace squads

@@ -10,7 +10,8 @@ namespace squads {
 struct UsageFilter {
     std::int64_t after = 0;  // An entry's id.
     size_t limit = 5000;
-    SQUADS_FIELDS(after, limit)
+    std::string run;  // Only this one's, if given.
+    SQUADS_FIELDS(after, limit, run)
 };
 
 // A change in what one attempt has spent on one model. Entries are only ever added, so a count is

@@ -12,8 +12,9 @@ extern "C" {
 
 typedef int32_t squads_log_level;
 enum {
-    SQUADS_LOG_DEBUG = 0,  /* Shown only under SQUADS_LOG=debug. */
-    SQUADS_LOG_WARNING = 1 /* Shown to the user, beside the result of the current command. */
+    SQUADS_LOG_DEBUG = 0,   /* Shown only under SQUADS_LOG=debug. */
+    SQUADS_LOG_WARNING = 1, /* Shown to the user, beside the result of the current command. */
+    SQUADS_LOG_PROGRESS = 2 /* Shown on a terminal, in place of the last such line. */
 };
 
 typedef struct squads_services_v1 {

@@ -239,6 +239,15 @@ std::string own_folder(const char* variable, std::string_view in_home) {
     return named.empty() ? fmt::format("{}/{}", environment("HOME"), in_home) : named;
 }
 
+Needs needs_of_any_provider() {
+    return {.variables = {"ANTHROPIC_*", "OPENAI_*", "GEMINI_*", "GOOGLE_API_KEY",
+                          "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "OPENROUTER_*",
+                          "AZURE_OPENAI_*", "DEEPSEEK_*", "GROQ_*", "MISTRAL_*", "XAI_*",
+                          "OLLAMA_*"},
+            .hosts = {"api.anthropic.com", "api.openai.com", "generativelanguage.googleapis.com",
+                      "openrouter.ai"}};
+}
+
 std::string new_uuid() {
     return to_string(boost::uuids::random_generator()());
 }

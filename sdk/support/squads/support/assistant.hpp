@@ -68,6 +68,9 @@ std::string prompt_with_briefing(const Start& start);
 // A folder of the assistant's: that which a variable names, else this one in the home folder.
 std::string own_folder(const char* variable, std::string_view in_home);
 
+// Of an assistant that can use any provider's models.
+Needs needs_of_any_provider();
+
 std::string new_uuid();
 
 }  // namespace squads

@@ -30,8 +30,8 @@ Config load_config(const Places& places);
 // Refuses a config whose settings for worktrees cannot be used.
 void check_config(const Document& document);
 
-// With the usual package caches as `writable`, unless config lists its own. The project's programs
-// and folders count only once they are trusted.
+// With the usual package `caches`, unless config lists what is `writable`. The project's programs
+// and folders, and whatever it opens in a sandbox, count only once they are trusted.
 Setup setup_of(const Host& host, const Places& places);
 
 // What of the project's config needs trust, if anything does.
@@ -40,6 +40,9 @@ std::optional<TrustItem> project_setup(const Places& places);
 // The same for the `setup` command. The second refuses one that needs trust and lacks it.
 std::optional<TrustItem> project_setup_command(const Places& places);
 std::string trusted_setup_command(const Config& config, const Places& places);
+
+// "512m", "2g", "1.5 GiB". Nothing if it is no size.
+std::optional<std::int64_t> parse_size(std::string_view text);
 
 // A `check:`, as a plan's task has it.
 std::string read_check(const Field& field);

@@ -72,11 +72,7 @@ void write_all(const Descriptor& file, std::string_view bytes, const fs::path& p
     }
 }
 
-std::optional<std::string> read_file_if_present(const fs::path& path, size_t limit) {
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file && (errno == ENOENT || errno == ENOTDIR)) {
-        return std::nullopt;
-    }
+static std::string read_whole(const Descriptor& file, const fs::path& path, size_t limit) {
     struct stat status{};
     if (!file || ::fstat(file.get(), &status) != 0) {
         throw io_error("read", path);
@@ -105,12 +101,32 @@ std::optional<std::string> read_file_if_present(const fs::path& path, size_t lim
                                        format_bytes(limit)));
 }
 
+std::optional<std::string> read_file_if_present(const fs::path& path, size_t limit) {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file && (errno == ENOENT || errno == ENOTDIR)) {
+        return std::nullopt;
+    }
+    return read_whole(file, path, limit);
+}
+
 std::string read_file(const fs::path& path, size_t limit) {
     std::optional<std::string> content = read_file_if_present(path, limit);
     if (!content) {
         throw io_error("read", path, ENOENT);
     }
     return std::move(*content);
+}
+
+std::string read_plain_file(const fs::path& path, size_t limit) {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+    struct stat status{};
+    if (!file && errno != ELOOP) {
+        throw io_error("read", path);
+    }
+    if (::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
+        throw failed("io", fmt::format("cannot read {}: it is no ordinary file", path.string()));
+    }
+    return read_whole(file, path, limit);
 }
 
 std::string read_span(const fs::path& path, Span span) {

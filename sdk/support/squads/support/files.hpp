@@ -48,6 +48,11 @@ std::optional<std::string> read_file_if_present(const fs::path& path,
                                                 size_t limit = std::numeric_limits<size_t>::max());
 std::string read_file(const fs::path& path, size_t limit = std::numeric_limits<size_t>::max());
 
+// For a folder that agents write: it refuses a link, through which they could have us read what
+// they cannot, and anything else that is no ordinary file.
+std::string read_plain_file(const fs::path& path,
+                            size_t limit = std::numeric_limits<size_t>::max());
+
 // As much of that part as the file has.
 std::string read_span(const fs::path& path, Span span);
 

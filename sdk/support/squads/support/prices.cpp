@@ -90,7 +90,10 @@ const ModelPrice* Prices::find(std::string_view model) const {
 }
 
 Prices::Quote Prices::quote(std::string_view model, const Tokens& tokens, bool one_call) const {
-    const ModelPrice* price = find(model);
+    return quote(find(model), tokens, one_call);
+}
+
+Prices::Quote Prices::quote(const ModelPrice* price, const Tokens& tokens, bool one_call) const {
     if (price == nullptr) {
         return {cost_at(dearest_, tokens), false};
     }

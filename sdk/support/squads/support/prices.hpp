@@ -44,9 +44,11 @@ public:
     // `one_call` is false for a sum of calls, whose prompts' sizes cannot be told.
     Quote quote(std::string_view model, const Tokens& tokens, bool one_call) const;
 
-private:
+    // The same in two steps, as finding a model is the slow one. It is null if it has no price.
     const ModelPrice* find(std::string_view model) const;
+    Quote quote(const ModelPrice* price, const Tokens& tokens, bool one_call) const;
 
+private:
     std::map<std::string, ModelPrice> models_;
     Rates dearest_;
 };

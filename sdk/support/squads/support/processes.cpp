@@ -44,9 +44,9 @@ std::vector<pid_t> lineage_of(pid_t process) {
 }
 
 // A keeper's first argument is the mark, and no descendant can leave it or change that.
-std::string enclosing_attempt() {
-    for (const pid_t process : lineage_of(::getppid())) {
-        const std::string line = proc_file(process, "cmdline");
+std::string enclosing_attempt(pid_t process) {
+    for (const pid_t ancestor : lineage_of(process)) {
+        const std::string line = proc_file(ancestor, "cmdline");
         if (const auto words = split(line, '\0');
             words.size() > 1 && words[0].ends_with("/squads/keeper")) {
             return std::string(words[1]);

@@ -1,7 +1,7 @@
 // What /proc says of other processes.
 #pragma once
 
-#include <sys/types.h>
+#include <unistd.h>
 
 #include <string>
 #include <vector>
@@ -12,7 +12,7 @@ namespace squads {
 std::vector<pid_t> lineage_of(pid_t process);
 
 // "RUN/TASK.N/" if an agent has started this process, even with a clean environment; else empty.
-std::string enclosing_attempt();
+std::string enclosing_attempt(pid_t process = ::getppid());
 
 // The processor time that a process and its descendants have used.
 long tree_cpu_ms(pid_t root);

@@ -53,4 +53,16 @@ inline Row state_of_program(const Row& argv) {
     return paths;
 }
 
+// Its login is taken to be among the JSON and TOML files of its state.
+inline Needs needs_of_program(const Row& argv) {
+    Needs needs = needs_of_any_provider();
+    for (const std::string& folder : state_of_program(argv)) {
+        needs.settings.insert(needs.settings.end(), {folder + "/*.json", folder + "/*.toml"});
+    }
+    std::string prefix = replace_all(short_name_of(argv), "-", "_");
+    std::ranges::transform(prefix, prefix.begin(), [](unsigned char letter) { return std::toupper(letter); });
+    needs.variables.push_back(prefix + "_*");
+    return needs;
+}
+
 }  // namespace squads
