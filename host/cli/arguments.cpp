@@ -92,6 +92,11 @@ void store(const Operation& operation, const Argument& argument, const Row& text
     }
 }
 
+// A positional list is another command's line, so it takes the options that this one does not know.
+bool is_command_line(const Argument& argument) {
+    return argument.flags.empty() && argument.type == ArgumentType::List;
+}
+
 // Reads the options into `request`, and returns the other words. Positional arguments are kept
 // from CLI11, which would cut a task such as "[a,b]" into a list.
 Row parse_options(const Operation& operation, Words words, Json& request) {
@@ -138,7 +143,8 @@ Row parse_options(const Operation& operation, Words words, Json& request) {
         store(operation, *argument, option->results(), request);
     }
     Row rest = parser.remaining();
-    if (const auto stray = std::ranges::find_if(rest, looks_like_option); stray != rest.end()) {
+    if (const auto stray = std::ranges::find_if(rest, looks_like_option);
+        stray != rest.end() && std::ranges::none_of(operation.arguments, is_command_line)) {
         const bool takes_text =
             std::ranges::count(operation.arguments, ArgumentType::Words, &Argument::type) > 0;
         throw usage_error(
@@ -162,7 +168,10 @@ Json parse_arguments(const Operation& operation, Words words) {
 
     auto next = positional.begin();
     for (const Argument& argument : operation.arguments) {
-        if (argument.flags.empty() && next != positional.end()) {
+        if (is_command_line(argument)) {
+            store(operation, argument, Row(next, positional.end()), request);
+            next = positional.end();
+        } else if (argument.flags.empty() && next != positional.end()) {
             const auto last = argument.type == ArgumentType::Words ? positional.end() : next + 1;
             request[argument.name] =
                 convert(operation, argument, fmt::to_string(fmt::join(next, last, " ")));

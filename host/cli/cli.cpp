@@ -68,6 +68,7 @@ public:
           session_(registry_, places_, [this](std::string_view text) { warn(text); }),
           runs_(session_) {
         runner::offer_system_operations(session_);
+        session_.offer<Nothing>("host.json", [this](const Nothing&) { return line_.json; });
         session_.on_progress = [this](std::string_view text) { show_progress(text); };
     }
 

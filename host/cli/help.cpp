@@ -8,7 +8,9 @@ namespace {
 std::string usage_of(const Argument& argument) {
     if (argument.flags.empty()) {
         const std::string name =
-            value_name(argument) + (argument.type == ArgumentType::Words ? "..." : "");
+            value_name(argument) +
+            (argument.type == ArgumentType::Words || argument.type == ArgumentType::List ? "..."
+                                                                                         : "");
         return argument.required ? name : "[" + name + "]";
     }
     std::string flags = fmt::to_string(fmt::join(spellings(argument), ", "));

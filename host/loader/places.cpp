@@ -99,4 +99,10 @@ Places find_places(const std::optional<fs::path>& project) {
     return places;
 }
 
+Places places_from(Places places, const fs::path& folder) {
+    places.current = (places.current / folder).lexically_normal();
+    find_project(places);
+    return places;
+}
+
 }  // namespace squads::loader

@@ -17,4 +17,7 @@ fs::path user_folder();
 // Finds the project around the current folder, unless `project` names one.
 Places find_places(const std::optional<fs::path>& project);
 
+// What a command would find that was typed in `folder`.
+Places places_from(Places places, const fs::path& folder);
+
 }  // namespace squads::loader

@@ -7,12 +7,19 @@
 #include <squads/support/text.hpp>
 #include <squads/tables.hpp>
 
+#include "loader/places.hpp"
+
 namespace squads::loader {
 namespace {
 
 struct Topic {
     std::string topic;
     SQUADS_FIELDS(topic)
+};
+
+struct Folder {
+    std::string folder;
+    SQUADS_FIELDS(folder)
 };
 
 struct TableId {
@@ -81,7 +88,9 @@ Session::Session(const Registry& registry, Places places, Warn warn)
       registry_(registry),
       places_(std::move(places)),
       warn_(std::move(warn)) {
-    offer<Nothing>("host.places", [this](const Nothing&) { return places_; });
+    offer<Folder>("host.places", [this](const Folder& asked) {
+        return asked.folder.empty() ? places_ : places_from(places_, asked.folder);
+    });
     offer<Topic>("plugins.providers",
                  [this](const Topic& asked) { return providers(asked.topic); });
     offer<TableId>("plugins.offering", [this](const TableId& asked) {
