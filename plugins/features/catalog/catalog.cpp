@@ -8,21 +8,29 @@
 namespace squads::catalog {
 namespace {
 
-Reply list(const Host& host, const ListRequest& request) {
+// The flags pass through as they are, since each provider may have its own.
+Reply list(const Host& host, const Json& request) {
     Reply all;
+    const bool only_stories = !request.value("feature", "").empty() ||
+                              request.value("stories", false) || request.value("plans", false);
+    if (only_stories && request.get<ListRequest>().wants(false)) {
+        return host.call("stories.list", request);
+    }
     std::vector<Reply> parts = host.gather(list_topic, request);
     std::ranges::stable_partition(parts,
                                   [](const Reply& part) { return part.data.contains("squads"); });
     for (Reply& part : parts) {
-        all.data.update(part.data);
-        all.view.insert(all.view.end(), part.view.begin(), part.view.end());
+        for (const auto& [kind, entries] : part.data.items()) {
+            all.data[kind] = std::move(entries);
+        }
+        std::ranges::move(part.view, std::back_inserter(all.view));
     }
     return all;
 }
 
 Reply names(const Host& host, const Nothing&) {
     Row found;
-    for (const Json& entries : list(host, {}).data) {
+    for (const Json& entries : list(host, Json::object()).data) {
         for (const Json& entry : entries) {
             found.push_back(entry.value("target", entry.at("name")));
         }
@@ -81,24 +89,28 @@ Reply pass_on(const Host& host, const Json& request) {
 
 void declare(Plugin& plugin) {
     const Argument target{.name = "target",
-                          .help = "A squad, SQUAD/AGENT, an agent, or a recipe's name or file",
+                          .help = "A squad, SQUAD/AGENT, an agent, a recipe, a story or a plan",
                           .required = true,
                           .completion = "catalog.names"};
     plugin.operation(
         {.name = "catalog.list",
          .command = "list",
          .group = "Definitions",
-         .summary = "List the squads, agents and recipes",
+         .summary = "List the squads, agents, recipes, stories and plans",
          .example = "squads list",
          .arguments = {{"squads", "-s,--squads", ArgumentType::Flag, "", "Only squads"},
                        {"agents", "-a,--agents", ArgumentType::Flag, "", "Only agents"},
-                       {"recipes", "-r,--recipes", ArgumentType::Flag, "", "Only recipes"}}},
+                       {"recipes", "-r,--recipes", ArgumentType::Flag, "", "Only recipes"},
+                       {"stories", "--stories", ArgumentType::Flag, "", "Only stories"},
+                       {"plans", "--plans", ArgumentType::Flag, "", "Only plans"},
+                       {"feature", "--feature", ArgumentType::Text, "NAME",
+                        "Only this feature's stories and plans"}}},
         list);
     plugin.operation(
         {.name = "catalog.show",
          .command = "show",
          .group = "Definitions",
-         .summary = "Show a squad, an agent or a recipe",
+         .summary = "Show a squad, an agent, a recipe, a story or a plan",
          .example = "squads show onboard --graph",
          .arguments = {target,
                        {"graph", "--graph", ArgumentType::Flag, "", "Only the steps, as a tree"},
@@ -108,7 +120,7 @@ void declare(Plugin& plugin) {
     plugin.operation({.name = "catalog.validate",
                       .command = "validate",
                       .group = "Definitions",
-                      .summary = "Check a squad, an agent or a recipe without running it",
+                      .summary = "Check a squad, an agent, a recipe or a plan without running it",
                       .example = "squads validate ./triage.yaml",
                       .arguments = {target}},
                      pass_on<&Match::validate>);

@@ -1,0 +1,128 @@
+#include "layout.hpp"
+
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <squads/support/locked_file.hpp>
+#include <squads/support/markdown.hpp>
+
+namespace squads::stories {
+namespace {
+
+// With squad-kit's markers, so that the two tools keep one block.
+constexpr std::string_view ignore_block =
+#include "gitignore.txt.inc"
+    ;
+
+void refuse_link(const fs::path& path) {
+    if (std::error_code ignored; fs::is_symlink(path, ignored)) {
+        throw invalid("link", path.string() + " is a symbolic link",
+                      "Put the file or folder itself there.");
+    }
+}
+
+bool is_letter_or_digit(utf8proc_int32_t code) {
+    const utf8proc_category_t category = utf8proc_category(code);
+    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
+           (category >= UTF8PROC_CATEGORY_ND && category <= UTF8PROC_CATEGORY_NO);
+}
+
+}  // namespace
+
+Descriptor Layout::lock() const {
+    make_folders(root());
+    return lock_folder(root());
+}
+
+void Layout::make(const fs::path& folder) const {
+    fs::path reached = root();
+    for (const fs::path& step : folder.lexically_relative(root())) {
+        reached /= step;
+        refuse_link(reached);
+    }
+    make_folders(folder);
+}
+
+std::string slug_of(std::string_view text) {
+    constexpr size_t most_characters = 80;
+    constexpr size_t most_bytes = 160;  // A file's name has 255.
+    const std::string folded = fold_case(text);
+    std::string slug;
+    size_t characters = 0;
+    for (std::string_view rest = folded;
+         !rest.empty() && characters < most_characters && slug.size() < most_bytes;) {
+        utf8proc_int32_t code = 0;
+        const utf8proc_ssize_t size =
+            utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(rest.data()),
+                             static_cast<utf8proc_ssize_t>(rest.size()), &code);
+        const std::string_view bytes = rest.substr(0, size > 0 ? static_cast<size_t>(size) : 1);
+        rest.remove_prefix(bytes.size());
+        const bool kept = size > 0 && is_letter_or_digit(code);
+        if (kept || (!slug.empty() && !slug.ends_with('-'))) {
+            slug += kept ? bytes : "-";
+            ++characters;
+        }
+    }
+    return slug.substr(0, slug.find_last_not_of('-') + 1);
+}
+
+std::string format_number(int number) {
+    return fmt::format("{:02}", number);
+}
+
+std::string read_own_file(const fs::path& path) {
+    refuse_link(path);
+    std::string bytes = read_file(path, max_input_bytes);
+    require_utf8(bytes, path);
+    return bytes;
+}
+
+std::string revision_of(std::string_view bytes) {
+    return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
+}
+
+Row missing_ignore_patterns(std::string_view gitignore) {
+    const std::vector<markdown::Line> lines = markdown::split_lines(gitignore);
+    const auto has = [&](std::string_view pattern) {
+        return std::ranges::any_of(lines, [&](const markdown::Line& line) {
+            return line.body.substr(line.body.starts_with('/') ? 1 : 0) == pattern;
+        });
+    };
+    Row missing;
+    for (const std::string_view pattern : split(ignore_block, '\n')) {
+        if (!pattern.starts_with('#') && !has(pattern) && !has(".squad/") && !has(".squad")) {
+            missing.emplace_back(pattern);
+        }
+    }
+    return missing;
+}
+
+std::string with_ignore_block(std::string gitignore) {
+    const Row missing = missing_ignore_patterns(gitignore);
+    if (missing.empty()) {
+        return gitignore;
+    }
+    const std::string end(markdown::line_end_of(gitignore));
+    const std::vector<std::string_view> block = split(ignore_block, '\n');
+    const std::string patterns = fmt::format("{}{}", fmt::join(missing, end), end);
+    for (const markdown::Line& line : markdown::split_lines(gitignore)) {
+        if (line.body == block.back()) {
+            return gitignore.insert(span_in(gitignore, line.text).begin, patterns);
+        }
+    }
+    const std::string gap = gitignore.empty() ? "" : gitignore.ends_with(end) ? end : end + end;
+    return fmt::format("{}{}{}{}{}{}{}", gitignore, gap, block.front(), end, patterns, block.back(),
+                       end);
+}
+
+void keep_ignore_block(const Layout& layout) {
+    const fs::path path = layout.project / ".gitignore";
+    if (std::error_code ignored; fs::is_symlink(path, ignored)) {
+        return;  // Git does not follow it either.
+    }
+    LockedFile file(path, max_input_bytes);
+    file.assign(with_ignore_block(file.text()));
+    file.commit();
+}
+
+}  // namespace squads::stories
