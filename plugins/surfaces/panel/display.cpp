@@ -4,28 +4,12 @@
 #include <unistd.h>
 
 #include <squads/support/format.hpp>
+#include <squads/support/tui/terminal.hpp>
 
-#include "signals.hpp"
-#include "terminal.hpp"
+#include "view/keys.hpp"
 #include "view/screen.hpp"
 
 namespace squads::panel {
-namespace {
-
-// Returns false for a signal that ends the panel.
-bool obey(const Signals& signals, State& state) {
-    for (const int number : signals.take()) {
-        if (number == SIGTSTP) {
-            Terminal::suspend();
-        } else if (number != SIGWINCH) {
-            return false;
-        }
-        state.size = Terminal::measure();
-    }
-    return true;
-}
-
-}  // namespace
 
 bool display(State& state, Mailbox<Request>& requests, Mailbox<Update>& updates) {
     // First, so that ncurses finds the signals taken and installs no handlers of its own.
@@ -47,7 +31,7 @@ bool display(State& state, Mailbox<Request>& requests, Mailbox<Update>& updates)
                                        {signals.descriptor(), POLLIN},
                                        {updates.descriptor(), POLLIN}}};
         ::poll(sources.data(), sources.size(), is_ticking(state) ? 1000 : -1);
-        if ((sources[0].revents & ~POLLIN) != 0 || !obey(signals, state)) {
+        if ((sources[0].revents & ~POLLIN) != 0 || !Terminal::obey(signals, state.size)) {
             return false;
         }
         // Keys come before updates, so that they act on what was on the screen.

@@ -1,9 +1,9 @@
 #include <future>
 #include <squads/plugin.hpp>
+#include <squads/support/tui/terminal.hpp>
 
 #include "display.hpp"
 #include "feed.hpp"
-#include "terminal.hpp"
 
 namespace squads::panel {
 namespace {
@@ -38,7 +38,7 @@ State first_state(const Host& host, const PanelRequest& request) {
 }
 
 Reply open_panel(const Host& host, const PanelRequest& request) {
-    Terminal::require();
+    Terminal::require("Follow a run as text with `squads attach` or `squads logs -f`.");
     State state = first_state(host, request);
     Mailbox<Request> requests;
     Mailbox<Update> updates;

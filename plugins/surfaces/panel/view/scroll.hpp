@@ -3,10 +3,11 @@
 
 #include <functional>
 #include <optional>
-
-#include "styled.hpp"
+#include <squads/support/tui/styled.hpp>
 
 namespace squads::panel {
+
+using namespace tui;
 
 // Only the parts in sight are asked for. Each has at least one line.
 struct Document {

@@ -1,4 +1,4 @@
-#include "terminal.hpp"
+#include <squads/support/tui/terminal.hpp>
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -7,13 +7,11 @@
 #include <climits>
 #include <clocale>
 
-#include "signals.hpp"
-
 #define NCURSES_NOMACROS
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 
-namespace squads::panel {
+namespace squads::tui {
 namespace {
 
 // With these, a paste is marked as one, and its letters are not taken for commands.
@@ -96,18 +94,20 @@ bool skip_sequence() {
     return next >= ' ' && next <= '~';
 }
 
+std::string other_way;
+
 Error no_terminal(const std::string& cause) {
-    return invalid("no_terminal", "the panel needs a terminal, and " + cause,
-                   "Follow a run as text with `squads attach` or `squads logs -f`.");
+    return invalid("no_terminal", "this command needs a terminal, and " + cause, other_way);
 }
 
 }  // namespace
 
-void Terminal::require() {
+void Terminal::require(std::string instead) {
+    other_way = std::move(instead);
     if (::isatty(STDIN_FILENO) == 0 || ::isatty(STDOUT_FILENO) == 0) {
         throw no_terminal("its input or output is not one");
     }
-    // Like all the product's output, the panel's is UTF-8 whatever the locale.
+    // Like all the product's output, a screen's is UTF-8 whatever the locale.
     if (std::setlocale(LC_CTYPE, "C.UTF-8") == nullptr) {
         std::setlocale(LC_CTYPE, "");
     }
@@ -217,10 +217,18 @@ std::optional<Key> Terminal::character_key(wchar_t character) {
                                                    : look_up(control_keys, character);
 }
 
-void Terminal::suspend() {
-    hand_back();
-    Signals::suspend();
-    send_now(mark_pastes);
+bool Terminal::obey(const Signals& signals, Size& size) {
+    for (const int number : signals.take()) {
+        if (number == SIGTSTP) {
+            hand_back();
+            Signals::suspend();
+            send_now(mark_pastes);
+        } else if (number != SIGWINCH) {
+            return false;
+        }
+        size = measure();
+    }
+    return true;
 }
 
-}  // namespace squads::panel
+}  // namespace squads::tui

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace squads::panel {
+namespace squads::tui {
 
 enum class Tone { Plain, Faint, Strong, Good, Bad, Busy, Wary };
 
@@ -56,7 +56,7 @@ void append(Lines& lines, const Lines& more);
 Line spread(Line left, const Line& right, size_t width);
 
 // All of the text, broken after spaces where it can be. Lines after the first are indented as far
-// as `lead` reaches, so that none can pass for a line of the panel's own.
+// as `lead` reaches, so that none can pass for a line of the screen's own.
 Lines wrap(const Line& lead, std::string_view text, Tone tone, size_t width);
 
-}  // namespace squads::panel
+}  // namespace squads::tui

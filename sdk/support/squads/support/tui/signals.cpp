@@ -1,10 +1,10 @@
-#include "signals.hpp"
+#include <squads/support/tui/signals.hpp>
 
 #include <fcntl.h>
 #include <termios.h>
 #include <unistd.h>
 
-namespace squads::panel {
+namespace squads::tui {
 namespace {
 
 int signal_pipe = -1;
@@ -76,4 +76,4 @@ std::vector<int> Signals::take() const {
     return {bytes.begin(), bytes.begin() + std::max<ssize_t>(count, 0)};
 }
 
-}  // namespace squads::panel
+}  // namespace squads::tui

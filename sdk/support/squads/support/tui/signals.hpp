@@ -5,7 +5,7 @@
 #include <csignal>
 #include <squads/support/files.hpp>
 
-namespace squads::panel {
+namespace squads::tui {
 
 class Signals {
 public:
@@ -28,4 +28,4 @@ private:
     std::vector<std::pair<int, struct sigaction>> earlier_;
 };
 
-}  // namespace squads::panel
+}  // namespace squads::tui

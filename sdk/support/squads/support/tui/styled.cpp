@@ -1,9 +1,9 @@
-#include "styled.hpp"
+#include <squads/support/tui/styled.hpp>
 
 #include <algorithm>
 #include <squads/support/text.hpp>
 
-namespace squads::panel {
+namespace squads::tui {
 namespace {
 
 bool continues_character(char byte) {
@@ -117,4 +117,4 @@ Lines wrap(const Line& lead, std::string_view text, Tone tone, size_t width) {
     return lines.empty() ? Lines{lead} : lines;
 }
 
-}  // namespace squads::panel
+}  // namespace squads::tui
