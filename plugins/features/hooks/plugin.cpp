@@ -125,6 +125,17 @@ std::string brief_from(const Host& host, const char* operation) {
     }
 }
 
+// The hooks that are there anyway keep the log of sessions. The assistant's exit ends one.
+void note_attendance(const Host& host) {
+    try {
+        if (environment("SQUADS_RUN_ID").empty()) {
+            host.call("sessions.attend");
+        }
+    } catch (const Error& error) {
+        host.warn(error.what());
+    }
+}
+
 Reply context_reply(const Assistant& assistant, const std::string& event,
                     const std::string& context) {
     Reply reply{.data = {{"context", context}}};
@@ -150,6 +161,7 @@ Assistant caller_of(const HookCall& request) {
 
 Reply session_start(const Host& host, const HookCall& request) {
     const Assistant assistant = caller_of(request);
+    note_attendance(host);
     std::string context = brief_from(host, "activity.brief");
     // With no hook for prompts, this is its only word of the teams.
     if (assistant.entry && assistant.prompt_event.empty()) {
@@ -161,6 +173,7 @@ Reply session_start(const Host& host, const HookCall& request) {
 
 Reply before_prompt(const Host& host, const HookCall& request) {
     const Assistant assistant = caller_of(request);
+    note_attendance(host);
     return context_reply(assistant, assistant.prompt_event, brief_from(host, "teams.brief"));
 }
 
