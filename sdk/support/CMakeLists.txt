@@ -47,3 +47,54 @@ squads_compile_as_one(squads-database)
 add_library(squads-yaml-edit STATIC squads/support/yaml_edit.cpp)
 target_link_libraries(squads-yaml-edit PUBLIC squads-documents squads-markdown)
 squads_compile_as_one(squads-yaml-edit)
+
+find_package(CURL 7.80 REQUIRED)
+add_library(squads-http STATIC
+    squads/support/http.cpp
+    squads/support/http_answer.cpp
+    squads/support/http_url.cpp)
+target_link_libraries(squads-http PUBLIC squads-support PRIVATE CURL::libcurl Boost::headers)
+squads_compile_as_one(squads-http)
+
+add_library(squads-yaml-tree STATIC squads/support/yaml_extent.cpp squads/support/yaml_tree.cpp)
+target_link_libraries(squads-yaml-tree PUBLIC squads-documents PRIVATE yaml-cpp)
+squads_compile_as_one(squads-yaml-tree)
+
+add_library(squads-secrets STATIC squads/support/secret_sources.cpp squads/support/secrets.cpp)
+target_link_libraries(squads-secrets PUBLIC squads-yaml-tree)
+squads_compile_as_one(squads-secrets)
+squads_embed(squads-secrets squads/support/services.json)
+
+# The libraries alone: ncurses' compiler flags would keep it from the precompiled header.
+pkg_check_modules(ncursesw REQUIRED ncursesw)
+add_library(squads-tui STATIC
+    squads/support/tui/signals.cpp
+    squads/support/tui/styled.cpp
+    squads/support/tui/terminal.cpp)
+target_include_directories(squads-tui SYSTEM PRIVATE ${ncursesw_INCLUDE_DIRS})
+target_link_libraries(squads-tui PUBLIC squads-support PRIVATE ${ncursesw_LINK_LIBRARIES})
+squads_compile_as_one(squads-tui)
+
+add_library(squads-tracker-client STATIC squads/support/trackers/client.cpp)
+target_link_libraries(squads-tracker-client PUBLIC squads-http)
+squads_compile_as_one(squads-tracker-client)
+
+find_package(LibXml2 REQUIRED)
+find_library(cmark_extensions cmark-gfm-extensions REQUIRED)
+add_library(squads-rich-text STATIC
+    squads/support/trackers/adf.cpp
+    squads/support/trackers/html.cpp
+    squads/support/trackers/markdown_writer.cpp
+    squads/support/trackers/wiki.cpp)
+target_link_libraries(squads-rich-text
+    PUBLIC squads-support PRIVATE LibXml2::LibXml2 ${cmark_extensions} ${cmark})
+squads_compile_as_one(squads-rich-text)
+
+find_package(simdjson REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+add_library(squads-transcripts STATIC
+    squads/support/transcripts/records.cpp
+    squads/support/transcripts/value.cpp)
+target_link_libraries(squads-transcripts
+    PUBLIC squads-support PRIVATE simdjson::simdjson PkgConfig::xxhash)
+squads_compile_as_one(squads-transcripts)
