@@ -1,0 +1,1 @@
+squads_bundled_plugin(github SOURCES github.cpp LINK squads-tracker-client)
