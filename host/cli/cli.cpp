@@ -163,16 +163,22 @@ private:
         return present({.data = {{"commands", members}}, .view = overview(commands_, family)});
     }
 
+    // It leaves the one document of --json to a later reply, which sums up several runs.
+    static bool defers(const Reply& reply) {
+        return reply.follow && reply.then && reply.data.is_null();
+    }
+
     int present(Reply reply) {
-        for (bool first = true;; first = false) {
+        for (bool unprinted = true;;) {
             if (!line_.json) {
                 output_.show(reply.view);
-            } else if (first && !reply.follow) {
+            } else if (unprinted && !reply.follow) {
                 print_json(reply.data);
             }
             if (reply.follow) {
                 follow_run(reply);
             }
+            unprinted &= defers(reply);
             output_.require_written();
             if (!reply.then) {
                 return reply.failed ? 1 : 0;
@@ -185,14 +191,14 @@ private:
     void follow_run(Reply& reply) {
         const Follow& request = reply.follow.value();
         const RunReport report = follow(request, session_, runs_, line_.json ? nullptr : &output_);
-        if (line_.json) {
-            print_json(document_of(request, report, runs_));
-        }
         if (request.mode == FollowMode::Drive || request.mode == FollowMode::Attach) {
             reply.failed = report.status != RunStatus::Completed || report.error;
         }
         if (report.status == RunStatus::Cancelled || report.status == RunStatus::Interrupted) {
             reply.then.reset();
+        }
+        if (line_.json && !defers(reply)) {
+            print_json(document_of(request, report, runs_));
         }
     }
 
