@@ -12,7 +12,13 @@ struct EditsRequest {
     bool stat = false;
     bool squash = false;
     bool automatic = false;  // The run lands itself.
-    SQUADS_FIELDS(run, task, stat, squash, automatic)
+    bool pr = false;         // The rest are for a pull request.
+    bool draft = false;
+    std::string branch;
+    std::string base;
+    std::string title;
+    std::string ticket;
+    SQUADS_FIELDS(run, task, stat, squash, automatic, pr, draft, branch, base, title, ticket)
 };
 
 // Refuses empty text, which is an unset variable and not a wish for the last run.
@@ -20,6 +26,7 @@ RunReport find_run(const Host& host, const std::string& reference);
 
 Reply diff(const Host& host, const EditsRequest& request);
 Reply land(const Host& host, const EditsRequest& request);
+Reply propose(const Host& host, const EditsRequest& request);  // `land --pr`
 Reply undo(const Host& host, const EditsRequest& request);
 
 struct GcRequest {

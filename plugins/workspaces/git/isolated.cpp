@@ -76,7 +76,7 @@ Commit Isolated::checkout_now(const Repository& repository) const {
     const Commit head = repository.find("HEAD").value_or(Commit{});
     return head.tree == tree
                ? head
-               : repository.commit(tree, head.id, "Uncommitted changes before the run\n");
+               : repository.commit(tree, head.id, fmt::format("{}\n", uncommitted_subject));
 }
 
 // Once the user has all that a team has done, it can begin again from what they have done since.

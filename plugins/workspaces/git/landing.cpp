@@ -1,83 +1,10 @@
 #include <ranges>
 #include <squads/support/format.hpp>
-#include <squads/support/tally.hpp>
 
-#include "changes.hpp"
-#include "checkout.hpp"
-#include "commands.hpp"
+#include "found_run.hpp"
 
 namespace squads::git {
 namespace {
-
-// It is the checkout that the run started from that is meant, for as long as that is there.
-struct FoundRun {
-    FoundRun(const Host& host, const std::string& reference)
-        : report(find_run(host, reference)),
-          repository(host, layout_for(host)),
-          changes(repository, report.id) {
-        require_record();
-    }
-
-    Layout layout_for(const Host& host) const {
-        const fs::path& folder =
-            is_folder(report.workspace) ? report.workspace : host.places().workspace;
-        const std::optional<Layout> layout = find_layout(host, folder);
-        if (!layout) {
-            throw invalid(
-                "no_repository",
-                fmt::format("{} is no git repository, so the run's edits were not recorded",
-                            folder.string()));
-        }
-        return *layout;
-    }
-
-    // With --land, the runner itself is the caller.
-    void require_stopped() const {
-        const bool is_answering =
-            std::ranges::count(report.results, TaskStatus::Running, &TaskReport::status) > 0;
-        if (report.status == RunStatus::Running && (unfinished() > 0 || is_answering)) {
-            throw invalid("already_running", fmt::format("the run {} is still running", report.id),
-                          fmt::format("Wait for it, or stop it: squads cancel {}", report.id));
-        }
-    }
-
-    void require_record() const {
-        const auto last = std::find_if(
-            report.results.rbegin(), report.results.rend(),
-            [](const TaskReport& task) { return task.receipt && task.receipt->commit; });
-        if (last != report.results.rend() && changes.merged.empty() &&
-            !(report.team && changes.base) && !changes.at(changes.refs.checkout())) {
-            throw invalid(
-                "no_record",
-                fmt::format(
-                    "the run's edits are no longer on record: `squads gc` or you have deleted {}",
-                    changes.base ? changes.refs.branch_name() : "its refs"),
-                fmt::format("Until git prunes it, `git show {}` has the work of '{}'.",
-                            last->receipt->commit->substr(0, 12), last->task));
-        }
-    }
-
-    // The ref says only what was once landed: the user may since have switched, reset or merged.
-    void find_landed(const Checkout& checkout, bool trust_ref) {
-        if (changes.landed > 0 && checkout.has(changes.landed_commit().tree, changes.base->tree)) {
-            changes.landed = 0;
-        } else if (!trust_ref && changes.landed < changes.merged.size() &&
-                   checkout.has(changes.base->tree, changes.merged.back().tree)) {
-            changes.landed = changes.merged.size();
-        }
-    }
-
-    size_t unfinished() const {
-        return static_cast<size_t>(
-            std::ranges::count_if(report.results, [](const TaskReport& task) {
-                return task.status != TaskStatus::Completed && counts(task);
-            }));
-    }
-
-    RunReport report;
-    Repository repository;
-    RunChanges changes;
-};
 
 std::vector<Step> steps_of_task(const FoundRun& run, const std::string& name) {
     const auto task = std::ranges::find(run.report.results, name, &TaskReport::task);
@@ -114,55 +41,6 @@ void plan_or_refuse(Checkout& checkout, const Step& step, const std::string& hin
     }
 }
 
-// The commit that makes a step on top of another. Nothing if it conflicts there.
-std::optional<Commit> replay(const Repository& repository, const Commit& onto, const Step& step,
-                             const std::function<std::string()>& message) {
-    const Merge merge = repository.merge_trees(step.from, onto.tree, step.to);
-    if (!merge.conflicts.empty()) {
-        return std::nullopt;
-    }
-    return merge.tree == onto.tree ? onto : repository.commit(merge.tree, onto.id, message());
-}
-
-std::string squashed_message(const FoundRun& run, std::span<const Commit> commits) {
-    const std::string trailers =
-        run.repository.git.run({"log", "--reverse", "--format=%(trailers:only)", commits.back().id,
-                                "^" + commits.front().parent});
-    Row lines;
-    for (const std::string_view line : split(trailers, '\n')) {
-        if (!line.empty() && std::ranges::count(lines, line) == 0) {
-            lines.emplace_back(line);
-        }
-    }
-    const std::string_view task = first_line(trim(run.report.task));
-    return fmt::format("{}\n\n{}\n",
-                       task.empty() ? run.report.target : clip(printable_line(task), 72),
-                       fmt::join(lines, "\n"));
-}
-
-// Nothing if the changes cannot be told apart from those that the user has not committed.
-std::optional<Commit> landed_head(const FoundRun& run, const Commit& head, bool squash) {
-    const Repository& repository = run.repository;
-    const auto commits = std::span(run.changes.merged).subspan(run.changes.landed);
-    const Commit& from = run.changes.landed_commit();
-    if (!squash && head.id == from.id) {
-        return commits.back();
-    }
-    std::optional<Commit> whole = replay(repository, head, {from.tree, commits.back().tree},
-                                         [&] { return squashed_message(run, commits); });
-    if (squash || !whole || whole->id == head.id) {
-        return whole;
-    }
-    std::optional<Commit> last = head;
-    std::string before = from.tree;
-    for (auto commit = commits.begin(); commit != commits.end() && last; ++commit) {
-        last = replay(repository, *last, {std::exchange(before, commit->tree), commit->tree}, [&] {
-            return repository.git.run({"log", "-1", "--format=%B", commit->id}) + "\n";
-        });
-    }
-    return last ? last : whole;
-}
-
 // Commits that nobody else can have are taken off the branch. Others are reverted.
 std::optional<Commit> undone_head(const FoundRun& run, const Commit& head) {
     const RunChanges& changes = run.changes;
@@ -189,27 +67,6 @@ std::string note_heads(const RunChanges& changes, const Commit& head, const Comm
                 ? fmt::format("update {} {}\n", refs.head_before(), head.id)
             : follows_on ? ""
                          : fmt::format("delete {}\n", refs.head_before()));
-}
-
-void warn_of_gaps(const Host& host, const FoundRun& run) {
-    if (run.unfinished() > 0) {
-        host.warn(fmt::format("{} did not complete, so this is only a part of the run's work",
-                              format_count(run.unfinished(), "task")));
-    }
-    Row unchecked;
-    for (const TaskReport& task : run.report.results) {
-        if (task.error_code == name_of(FailureKind::Review)) {
-            host.warn(fmt::format("'{}' has not approved this work: {}", task.task,
-                                  task.error.value_or("")));
-        }
-        if (task.receipt && task.receipt->commit &&
-            task.receipt->result == CheckResult::Unchecked) {
-            unchecked.push_back(task.task);
-        }
-    }
-    if (!unchecked.empty()) {
-        host.warn("no check was run on the work of " + name_some(unchecked));
-    }
 }
 
 std::string describe_landing(const FoundRun& run, const Row& files, const std::string& branch,
@@ -311,7 +168,7 @@ Reply land(const Host& host, const EditsRequest& request) {
     std::optional<Commit> head;
     if (has_commits) {
         plan_or_refuse(checkout, {changes.landed_commit().tree, changes.merged.back().tree}, hint);
-        head = landed_head(run, checkout.head(), request.squash);
+        head = replay_from(run, changes.landed, checkout.head(), request.squash);
         head = head && !head->id.empty() && checkout.plan_head(*head) ? head : std::nullopt;
         updates += fmt::format("update {} {}\n", refs.landed(), changes.merged.back().id);
         updates += head && head->id != checkout.head().id

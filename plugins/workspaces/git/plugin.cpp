@@ -42,6 +42,17 @@ private:
     InPlace in_place_{run_};
 };
 
+Reply land_or_propose(const Host& host, const EditsRequest& request) {
+    if (request.pr) {
+        return propose(host, request);
+    }
+    if (request.draft ||
+        !(request.branch + request.base + request.title + request.ticket).empty()) {
+        throw invalid("usage", "--draft, --branch, --base, --title and --ticket need --pr");
+    }
+    return land(host, request);
+}
+
 void declare(Plugin& plugin) {
     using enum ArgumentType;
     constexpr const char* group = "Edits";
@@ -63,10 +74,17 @@ void declare(Plugin& plugin) {
          "",
          "land",
          group,
-         "Bring a run's accepted work into your checkout",
+         "Bring a run's accepted work into your checkout, or to a pull request",
          "squads land last --squash",
-         {run, {"squash", "--squash", Flag, "", "As one commit, not one for each task"}}},
-        land);
+         {run,
+          {"squash", "--squash", Flag, "", "As one commit, not one for each task"},
+          {"pr", "--pr", Flag, "", "Push it and open a pull request instead"},
+          {"draft", "--draft", Flag, "", "Open that as a draft"},
+          {"title", "--title", Text, "TEXT", "The pull request's title"},
+          {"base", "--base", Text, "BRANCH", "Into this, not the branch that the run began on"},
+          {"branch", "--branch", Text, "NAME", "On the remote, in place of squads/RUN"},
+          {"ticket", "--ticket", Text, "ID", "Link it to this ticket, and comment there"}}},
+        land_or_propose);
     plugin.operation({"edits.undo",
                       "",
                       "undo",

@@ -10,6 +10,9 @@ namespace squads::git {
 
 inline constexpr std::string_view private_refs = "refs/squads/";
 
+// Of a base that is not the user's own commit.
+inline constexpr std::string_view uncommitted_subject = "Uncommitted changes before the run";
+
 struct RunRefs {
     std::string id;
 
@@ -41,6 +44,10 @@ struct RunRefs {
     std::string head_before() const { return folder() + "head-before"; }  // HEAD, around landing.
     std::string head_after() const { return folder() + "head-after"; }
     std::string files_before() const { return folder() + "files-before"; }  // A land or an undo.
+
+    // The commit for its pull request, and how far along the branch that goes.
+    std::string proposed() const { return folder() + "proposed"; }
+    std::string proposed_up_to() const { return folder() + "proposed-up-to"; }
 
     static std::string escape(const std::string& name) {
         std::string escaped;
