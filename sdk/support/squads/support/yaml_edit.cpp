@@ -13,6 +13,9 @@ std::string with_key_set(std::string_view text, std::span<const markdown::Line> 
                trim(line.text.substr(key.size())).starts_with(':');
     });
     std::string edited(text);
+    if (setting == lines.end() && value.empty()) {
+        return edited;
+    }
     if (setting == lines.end()) {
         const std::string_view line_end = markdown::line_end_of(text);
         const bool mid_line = !lines.empty() && span_in(text, lines.back().text).end == end;
@@ -25,6 +28,12 @@ std::string with_key_set(std::string_view text, std::span<const markdown::Line> 
          (line->body.empty() || line->is_indented() || line->text.starts_with("- "));
          ++line) {
         last = line->body.empty() || line->body.starts_with('#') ? last : line;
+    }
+    if (value.empty()) {
+        const size_t first = span_in(text, setting->text).begin;
+        return edited.erase(
+            first,
+            std::min(text.find('\n', span_in(text, last->text).end), text.size()) + 1 - first);
     }
     const size_t begin = span_in(text, setting->text).begin + setting->text.find(':') + 1;
     const std::string_view kept = last->text.substr(0, outside_quotes(last->text).find(" #"));

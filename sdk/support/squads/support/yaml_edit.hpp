@@ -7,7 +7,7 @@ namespace squads {
 
 // Gives a top-level key a value of one line, and leaves every other byte, comments included.
 // `lines` are those of the YAML in `text`; a new key goes in at `end`. Read the result back, since
-// a document in braces takes no such line.
+// a document in braces takes no such line. An empty value removes the key.
 std::string with_key_set(std::string_view text, std::span<const markdown::Line> lines, size_t end,
                          std::string_view key, std::string_view value);
 
