@@ -28,8 +28,8 @@ TEST_F(Settings, SettingABackendChangesOnlyItsOwnValue) {
     squads({"config", "set", "check", "make # all"});
     EXPECT_EQ(read(".squad/config.yaml"), "# mine\ntracker: jira\ncheck: \"make # all\"\n");
     write(".squad/config.yaml", "{check: x}");
-    EXPECT_EQ(squads({"config", "set", "check", "y"}).exit, 2);
-    EXPECT_EQ(read(".squad/config.yaml"), "{check: x}");
+    EXPECT_EQ(squads({"config", "set", "check", "y"}).exit, 0);
+    EXPECT_EQ(read(".squad/config.yaml"), "{check: \"y\"}");
 }
 
 TEST_F(Settings, BackendsShowsVersionLoginAndSquadsAndDoctorWarnsOfAnUntestedVersion) {

@@ -1,2 +1,1 @@
-squads_bundled_plugin(setup SOURCES backends.cpp doctor.cpp plugin.cpp settings.cpp
-                            LINK squads-yaml-edit)
+squads_bundled_plugin(setup SOURCES backends.cpp doctor.cpp plugin.cpp LINK squads-documents)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <future>
+#include <squads/setup.hpp>
 #include <squads/squad.hpp>
 #include <squads/support/lines.hpp>
 #include <squads/support/text.hpp>
@@ -14,11 +15,14 @@ std::vector<BackendEntry> configured_backends(const Host& host) {
     return host.get<std::vector<BackendEntry>>("backends.list", {{"configured", true}});
 }
 
-ProcessResult ask(const Host& host, const std::string& program, Row arguments) {
+using Changes = decltype(ProcessRequest::environment);
+
+ProcessResult ask(const Host& host, const std::string& program, Row arguments,
+                  Changes changes = {}) {
     arguments.insert(arguments.begin(), program);
     // Away from the project, whose settings could make an assistant run its code.
-    return host.get<ProcessResult>("process.run",
-                                   ProcessRequest{std::move(arguments), "/", 30'000});
+    return host.get<ProcessResult>(
+        "process.run", ProcessRequest{std::move(arguments), "/", 30'000, std::move(changes)});
 }
 
 // "1.0.102" in "GitHub Copilot CLI 1.0.102."
@@ -34,7 +38,7 @@ std::string version_in(const std::string& text) {
     return clip(first_line(text), 40);
 }
 
-Probed probe(const Host& host, const BackendEntry& backend) {
+Probed probe(const Host& host, const BackendEntry& backend, const Changes& changes) {
     Probed found{backend};
     const BackendInfo& info = backend.info;
     if (!backend.installed || !backend.refusal.empty()) {
@@ -52,7 +56,11 @@ Probed probe(const Host& host, const BackendEntry& backend) {
         found.version = version_in(trim(result.output).empty() ? result.errors : result.output);
     }
     if (!info.login_arguments.empty()) {
-        found.logged_in = ask(host, info.program, info.login_arguments).exit_status == 0;
+        // One that hangs or crashes has not said that there is no login.
+        const ProcessResult result = ask(host, info.program, info.login_arguments, changes);
+        if (!result.timed_out && result.exit_status <= 1) {
+            found.logged_in = result.exit_status == 0;
+        }
     }
     return found;
 }
@@ -83,10 +91,14 @@ std::string describe_version(const Probed& backend) {
 }  // namespace
 
 std::vector<Probed> probe_assistants(const Host& host) {
+    // A login is asked about with the credentials that a run would have.
+    auto changes =
+        host.get<Setup>("credentials.setup", SetupRequest{host.places().project}).environment;
     std::vector<std::future<Probed>> asked;
     for (const BackendEntry& backend : configured_backends(host)) {
         if (backend.info.assistant) {
-            asked.push_back(std::async(std::launch::async, probe, std::cref(host), backend));
+            asked.push_back(std::async(std::launch::async, probe, std::cref(host), backend,
+                                       changes[backend.name]));
         }
     }
     std::vector<Probed> found;

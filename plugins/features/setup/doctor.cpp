@@ -15,22 +15,15 @@
 namespace squads::setup {
 namespace {
 
-enum class Health { Ok, Warning, Error };
-SQUADS_ENUM(Health, "ok", "warning", "error")
-
-struct Check {
-    std::string name;
-    Health status = Health::Ok;
-    std::string detail;
-    std::string hint;
-    SQUADS_FIELDS(name, status, detail, hint)
-};
-
-using Checks = std::vector<Check>;
+using doctor::Check;
+using doctor::Checks;
+using doctor::Health;
 
 Check check_assistant(const Probed& backend) {
     const BackendInfo& info = backend.info;
-    const std::string found = backend.version.empty() ? "installed" : backend.version;
+    const std::string found = !info.keys.empty()        ? "has a key"
+                              : backend.version.empty() ? "installed"
+                                                        : backend.version;
     if (!backend.trouble.empty()) {
         return {backend.name, Health::Warning, backend.trouble,
                 info.install.empty() || !backend.refusal.empty()
@@ -40,6 +33,11 @@ Check check_assistant(const Probed& backend) {
     if (backend.logged_in == false) {
         return {backend.name, Health::Warning, found + ", not logged in",
                 fmt::format("Log in with `{}`.", info.login)};
+    }
+    if (!backend.logged_in && !info.login_arguments.empty()) {
+        return {backend.name, Health::Warning, found + ", could not verify its login",
+                fmt::format("See what `{} {}` says.", info.program,
+                            fmt::join(info.login_arguments, " "))};
     }
     const std::string detail = found + (backend.logged_in ? ", has a login" : "");
     if (backend.is_untested()) {
@@ -146,33 +144,57 @@ Checks check_project(const Host& host) {
     const std::string command = check_command(config, host.places().workspace);
     if (command.empty() && !config.check) {
         return {{"check command", Health::Warning, "none was found, so agents cannot run the tests",
-                 "Set `check:` in .squad/config.yaml."}};
+                 "Name one with `squads config set check COMMAND`."}};
     }
     return {{"check command", Health::Ok, command.empty() ? "none, as config says" : command}};
 }
 
+// One part that fails does not keep the others from being looked at.
+void add_checks(Checks& checks, const std::string& name, const std::function<Checks()>& examine) {
+    try {
+        std::ranges::move(examine(), std::back_inserter(checks));
+    } catch (const Error& error) {
+        checks.push_back({name, Health::Error, error.what(), error.problem().hint});
+    }
+}
+
+// A file that does not parse stops many parts, and is named once.
+Checks without_repeats(Checks checks) {
+    std::set<std::string> errors;
+    std::erase_if(checks, [&](const Check& check) {
+        return check.status == Health::Error && !errors.insert(check.detail).second;
+    });
+    return checks;
+}
+
 }  // namespace
 
-Reply doctor(const Host& host, const Nothing&) {
+Reply run_doctor(const Host& host, const doctor::Request& request) {
+    // The plugins' come first, since what they mend can change what the others find.
     Checks checks;
-    for (const auto& [name, examine] : {std::pair{"assistants", &check_assistants},
-                                        {"prices", &check_prices},
-                                        {"plugins", &check_plugins},
-                                        {"journal", &check_storage},
-                                        {"config", &check_project}}) {
-        try {
-            std::ranges::move(examine(host), std::back_inserter(checks));
-        } catch (const Error& error) {
-            checks.push_back({name, Health::Error, error.what(), error.problem().hint});
-        }
+    for (const std::string& provider :
+         host.get<Row>("plugins.providers", {{"topic", doctor::topic}})) {
+        add_checks(checks, provider.substr(0, provider.find('.')),
+                   [&] { return host.get<Checks>(provider, request); });
     }
+    for (const auto& part : {std::pair{"assistants", &check_assistants},
+                             {"prices", &check_prices},
+                             {"plugins", &check_plugins},
+                             {"journal", &check_storage},
+                             {"config", &check_project}}) {
+        add_checks(checks, part.first, [&] { return part.second(host); });
+    }
+    checks = without_repeats(checks);
     const bool sound = std::ranges::count(checks, Health::Error, &Check::status) == 0;
     Reply reply{.data = {{"ok", sound}, {"checks", checks}},
                 .view = {view::table({"check", "status", ""}, {})},
                 .failed = !sound};
     for (const Check& check : checks) {
         reply.view.front().rows.push_back(
-            {check.name, std::string(name_of(check.status)), check.detail});
+            {check.name,
+             std::string(check.fixed && check.status == Health::Ok ? "fixed"
+                                                                   : name_of(check.status)),
+             check.detail});
         if (!check.hint.empty()) {
             reply.view.push_back(view::text(fmt::format(
                 "{}{}: {}", reply.view.size() == 1 ? "\n" : "", check.name, check.hint)));

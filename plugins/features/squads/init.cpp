@@ -43,12 +43,37 @@ bool record_check(const fs::path& path, const std::string& command) {
     return true;
 }
 
+// Returns a line about each.
+std::string apply_settings(const Host& host, const InitRequest& request, bool dry_run) {
+    if (request.no_planner && !request.planner.empty()) {
+        throw invalid("usage", "--planner and --no-planner cannot both be given");
+    }
+    const std::string plans = request.no_planner ? "false" : request.planner.empty() ? "" : "true";
+    std::string text;
+    for (const auto& [key, value] : {std::pair{"project.name", request.name},
+                                     {"project.primaryLanguage", request.language},
+                                     {"tracker.type", request.tracker},
+                                     {"tracker.workspace", request.tracker_workspace},
+                                     {"tracker.project", request.tracker_project},
+                                     {"planner.enabled", plans},
+                                     {"planner.provider", request.planner}}) {
+        if (!value.empty()) {
+            const Reply reply =
+                host.call("config.set", {{"key", key}, {"value", value}, {"dryRun", dry_run}});
+            text += reply.view.at(0).text + "\n";
+        }
+    }
+    return text;
+}
+
 }  // namespace
 
 Reply init(const Host& host, const InitRequest& request) {
     const Places& places = host.places();
     const Config config = load_config(places);
     const std::string check = check_command(config, places.workspace);
+    // Nothing is created unless every flag's value will do.
+    const std::string foreseen = apply_settings(host, request, true);
 
     Row created = Project(host).squad_names().empty() ? add_example(host, request) : Row();
     if (!is_folder(places.project / ".agents/memory")) {
@@ -70,6 +95,7 @@ Reply init(const Host& host, const InitRequest& request) {
         text += fmt::format("{} the check command in .squad/config.yaml: {}\n",
                             request.dry_run ? "Would record" : "Recorded", check);
     }
+    text += request.dry_run ? foreseen : apply_settings(host, request, false);
     Reply reply{
         .data = {{"project", places.project},
                  {"created", created},

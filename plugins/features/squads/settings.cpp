@@ -20,7 +20,7 @@ Reply set_squad_key(const Host& host, const SettingRequest& request) {
             Lines(lines).subspan(front->opening + 1, front->closing - front->opening - 1);
         file.assign(with_key_set(text, own, span_in(text, lines[front->closing].text).begin,
                                  request.key, request.value));
-    } else {
+    } else if (!request.value.empty()) {
         const size_t top = text.starts_with("\uFEFF") ? 3 : 0;
         file.replace({top, top}, fmt::format("---{0}{1}: {2}{0}---{0}", markdown::line_end_of(text),
                                              request.key, request.value));

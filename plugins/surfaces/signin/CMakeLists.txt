@@ -1,0 +1,1 @@
+squads_bundled_plugin(signin SOURCES keyboard.cpp plugin.cpp)
