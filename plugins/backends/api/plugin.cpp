@@ -38,7 +38,9 @@ void pass_on(Node event, Out& out) {
 class Api {
 public:
     static BackendInfo info() {
-        return {.login = "squads secrets set anthropic",
+        return {.login =
+                    "Set one, or store a key with `squads secrets set anthropic` (or openai, or "
+                    "google).",
                 .permissions = {Permissions::Read},
                 .steers = true,
                 .gates = true,

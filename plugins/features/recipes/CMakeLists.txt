@@ -5,7 +5,7 @@ target_link_libraries(squads-recipe-format PUBLIC squads-documents PRIVATE yaml-
 squads_compile_as_one(squads-recipe-format)
 
 squads_bundled_plugin(recipes
-    SOURCES authoring.cpp library.cpp operations.cpp plugin.cpp
+    SOURCES adoption.cpp authoring.cpp library.cpp operations.cpp plugin.cpp
     LINK squads-recipe-format)
 squads_embed(squads-plugin-recipes briefing.md starter.yaml)
 

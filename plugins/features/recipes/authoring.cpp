@@ -12,6 +12,8 @@ constexpr const char* starter =
 #include "starter.yaml.inc"
     ;
 
+}  // namespace
+
 fs::path destination(const Places& places, const std::string& name, const SaveRequest& request) {
     fs::path folder = !request.to.empty() ? places.current / request.to
                       : request.project   ? project_recipes(places)
@@ -28,7 +30,8 @@ fs::path destination(const Places& places, const std::string& name, const SaveRe
     return folder / (name + (request.yaml ? ".yaml" : ".json"));
 }
 
-Reply save(const Host& host, Recipe recipe, const std::string& name, const SaveRequest& request) {
+Reply save_recipe(const Host& host, Recipe recipe, const std::string& name,
+                  const SaveRequest& request) {
     if (!is_plain_name(name)) {
         throw invalid("bad_name", fmt::format("'{}' cannot be a recipe's name", name),
                       std::string(plain_name_rule));
@@ -56,17 +59,16 @@ Reply save(const Host& host, Recipe recipe, const std::string& name, const SaveR
                          shell_quote(request.to.empty() ? name : shown)))}};
 }
 
-}  // namespace
-
 Reply new_recipe(const Host& host, const SaveRequest& request) {
-    return save(host, read_recipe({"starter.yaml", starter, Document::Syntax::Yaml}),
-                request.name.empty() ? "my-recipe" : request.name, request);
+    return save_recipe(host, read_recipe({"starter.yaml", starter, Document::Syntax::Yaml}),
+                       request.name.empty() ? "my-recipe" : request.name, request);
 }
 
 Reply export_recipe(const Host& host, const SaveRequest& request) {
     const Library library(host.places());
     const RecipeFile file = library.get(request.recipe);
-    return save(host, library.load(file), request.name.empty() ? file.name : request.name, request);
+    return save_recipe(host, library.load(file), request.name.empty() ? file.name : request.name,
+                       request);
 }
 
 }  // namespace squads::recipes

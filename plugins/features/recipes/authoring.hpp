@@ -3,6 +3,8 @@
 
 #include <squads/host.hpp>
 
+#include "recipe.hpp"
+
 namespace squads::recipes {
 
 struct SaveRequest {
@@ -14,6 +16,10 @@ struct SaveRequest {
     bool force = false;
     SQUADS_FIELDS(recipe, name, to, project, yaml, force)
 };
+
+fs::path destination(const Places& places, const std::string& name, const SaveRequest& request);
+Reply save_recipe(const Host& host, Recipe recipe, const std::string& name,
+                  const SaveRequest& request);
 
 Reply new_recipe(const Host& host, const SaveRequest& request);
 Reply export_recipe(const Host& host, const SaveRequest& request);

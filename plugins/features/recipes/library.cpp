@@ -111,7 +111,17 @@ Recipe Library::load(const RecipeFile& file) const {
 }
 
 Recipe Library::load(const fs::path& path, std::vector<fs::path>& children) const {
-    Recipe recipe = read_recipe(Document::load(display_path(path, places_.current)));
+    return complete(read_recipe(Document::load(display_path(path, places_.current))), path,
+                    children);
+}
+
+Recipe Library::complete(Recipe recipe, const fs::path& path) const {
+    std::vector<fs::path> children;
+    return complete(std::move(recipe), path, children);
+}
+
+Recipe Library::complete(Recipe recipe, const fs::path& path,
+                         std::vector<fs::path>& children) const {
     if (recipe.extends.empty()) {
         return recipe;
     }

@@ -30,11 +30,15 @@ public:
     // With everything that it extends merged in.
     Recipe load(const RecipeFile& file) const;
 
+    // The same for one that is yet to be saved at that path.
+    Recipe complete(Recipe recipe, const fs::path& path) const;
+
 private:
     // It passes over `children`, so that a project's "feature" can extend the built-in one.
     std::optional<RecipeFile> find(const std::string& target,
                                    const std::vector<fs::path>& children) const;
     Recipe load(const fs::path& path, std::vector<fs::path>& children) const;
+    Recipe complete(Recipe recipe, const fs::path& path, std::vector<fs::path>& children) const;
     std::string suggestion(const std::string& target) const;
 
     const Places& places_;

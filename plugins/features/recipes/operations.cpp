@@ -33,23 +33,11 @@ Loaded load(const Host& host, const std::string& target) {
     return {std::move(file), std::move(recipe)};
 }
 
-Plan plan_of(const Host& host, const Loaded& loaded,
-             const std::optional<std::string>& given_check = {}) {
-    const auto& [file, recipe] = loaded;
-    const Config config = load_config(host.places());
-    const std::string check = given_check.value_or(check_command(config, host.places().workspace));
-    return {
-        .target = recipe.name,
-        .source = file.source == "built-in" ? "built-in recipe" : recipe.document().path().string(),
-        .tasks = compile_steps(recipe, check),
-        .defaults = {.backends = recipe.backends.empty() ? config.backends : recipe.backends,
-                     .model = usual_model,
-                     .timeout_ms = usual_timeout_ms,
-                     .workspace = recipe.workspace},
-        .briefing = cut_prompt(briefing, {}),
-        .budget_micros = recipe.budget,
-        .check_command = check,
-        .fix_check = recipe.fix_check.value_or(false)};
+Plan plan_of_file(const Host& host, const Loaded& loaded,
+                  const std::optional<std::string>& given_check = {}) {
+    Plan plan = plan_of(host, loaded.recipe, given_check);
+    plan.source = loaded.file.source == "built-in" ? "built-in recipe" : plan.source;
+    return plan;
 }
 
 std::string limits_of(const PlanTask& task, const Plan& plan) {
@@ -76,6 +64,25 @@ std::string limits_of(const PlanTask& task, const Plan& plan) {
 }
 
 }  // namespace
+
+Plan plan_of(const Host& host, const Recipe& recipe,
+             const std::optional<std::string>& given_check) {
+    const Config config = load_config(host.places());
+    const std::string check = given_check.value_or(check_command(config, host.places().workspace));
+    return {.target = recipe.name,
+            .source = recipe.document().path().string(),
+            .tasks = compile_steps(recipe, check),
+            .defaults = {.backends = recipe.backends.empty() ? config.backends : recipe.backends,
+                         .model = usual_model,
+                         .timeout_ms = usual_timeout_ms,
+                         .workspace = recipe.workspace,
+                         .executor = recipe.executor},
+            .briefing = cut_prompt(briefing, {}),
+            .budget_micros = recipe.budget,
+            .check_command = check,
+            .fix_check = recipe.fix_check.value_or(false),
+            .distrusted = !recipe.added_from.empty()};
+}
 
 Reply list_recipes(const Host& host, const catalog::ListRequest& request) {
     if (!request.wants(request.recipes)) {
@@ -110,8 +117,9 @@ Reply list_recipes(const Host& host, const catalog::ListRequest& request) {
 Reply find_recipe(const Host& host, const catalog::Lookup& request) {
     std::vector<catalog::Match> matches;
     if (Library(host.places()).find(request.target)) {
-        matches.push_back(
-            {"recipe", request.target, "recipes.plan", "recipes.show", "recipes.validate"});
+        // Any file may hold a recipe, but one in markdown is more likely a plan.
+        matches.push_back({"recipe", request.target, "recipes.plan", "recipes.show",
+                           "recipes.validate", fold_case(request.target).ends_with(".md")});
     }
     return {.data = matches};
 }
@@ -122,7 +130,7 @@ Reply plan_recipe(const Host& host, const catalog::PlanRequest& request) {
             "usage",
             fmt::format("--lead and --agent are for squads, and '{}' is a recipe", request.target));
     }
-    Plan plan = plan_of(host, load(host, request.target), request.check);
+    Plan plan = plan_of_file(host, load(host, request.target), request.check);
     plan.task = request.task;
     return {.data = plan};
 }
@@ -130,7 +138,7 @@ Reply plan_recipe(const Host& host, const catalog::PlanRequest& request) {
 Reply show_recipe(const Host& host, const catalog::ShowRequest& request) {
     const Loaded loaded = load(host, request.target);
     const Recipe& recipe = loaded.recipe;
-    const Plan plan = plan_of(host, loaded);
+    const Plan plan = plan_of_file(host, loaded);
     if (request.mermaid || request.graph) {
         return diagram_reply(plan.tasks, request.mermaid);
     }
@@ -142,6 +150,11 @@ Reply show_recipe(const Host& host, const catalog::ShowRequest& request) {
                                       ? " · up to " + format_usd(to_usd(*recipe.budget)) + " in all"
                                       : "")),
         view::text("\n" + draw_tree(plan.tasks))};
+    if (plan.distrusted) {
+        reply.view.insert(reply.view.end() - 1,
+                          view::note("Added from " + recipe.added_from +
+                                     ", so it runs in a sandbox where there is one."));
+    }
     for (const Step& step : recipe.steps) {
         const PlanTask& task = step.task;
         reply.view.insert(reply.view.end(),
@@ -154,7 +167,8 @@ Reply show_recipe(const Host& host, const catalog::ShowRequest& request) {
 
 Reply validate_recipe(const Host& host, const catalog::Lookup& request) {
     const Loaded loaded = load(host, request.target);
-    const auto preview = host.get<PlanPreview>("engine.check", {{"plan", plan_of(host, loaded)}});
+    const auto preview =
+        host.get<PlanPreview>("engine.check", {{"plan", plan_of_file(host, loaded)}});
     return {.data = {{"valid", true},
                      {"name", preview.target},
                      {"path", loaded.file.path},

@@ -1,5 +1,6 @@
 #include <squads/plugin.hpp>
 
+#include "adoption.hpp"
 #include "authoring.hpp"
 #include "operations.hpp"
 #include "verdict.hpp"
@@ -26,6 +27,7 @@ void declare(Plugin& plugin) {
     plugin.operation({.name = "recipes.review"}, equip_reviewer);
     plugin.operation({.name = "recipes.show"}, show_recipe);
     plugin.operation({.name = "recipes.validate"}, validate_recipe);
+    plugin.operation({.name = "recipes.adopt"}, adopt_recipe);
     plugin.operation({.name = "recipes.new",
                       .command = "new",
                       .group = "Definitions",

@@ -14,11 +14,11 @@ namespace {
 
 constexpr std::string_view recipe_keys[] = {"name",     "description", "headline",     "extends",
                                             "agents",   "backend",     "maxBudgetUsd", "workspace",
-                                            "fixCheck", "$schema"};
+                                            "fixCheck", "executor",    "addedFrom",    "$schema"};
 constexpr std::string_view step_keys[] = {
-    "name",         "description", "prompt",       "run",     "dependsOn", "model",
-    "maxBudgetUsd", "timeoutSec",  "allowedTools", "backend", "provider",  "permissions",
-    "retries",      "workspace",   "check",        "rework",  "reviews",   "approval"};
+    "name",       "description",  "prompt",  "run",      "dependsOn",   "model",   "maxBudgetUsd",
+    "timeoutSec", "allowedTools", "backend", "provider", "permissions", "retries", "workspace",
+    "check",      "rework",       "reviews", "approval", "executor"};
 
 std::string optional_text(const Field& field) {
     return field ? field.text() : "";
@@ -76,6 +76,7 @@ Step read_step(const Field& item, size_t position) {
             fmt::format("Start the step '{}'?{}{}", task.name, what.empty() ? "" : "\n", what);
     }
     task.workspace = fold_case(trim(optional_text(field["workspace"])));
+    task.executor = fold_case(trim(optional_text(field["executor"])));
     task.check = field["check"] ? read_check(field["check"]) : "";
     if (const Field command = field["run"]) {
         refuse_agent_settings(field);
@@ -114,11 +115,13 @@ Recipe read_recipe(Document document) {
     recipe.description = optional_text(root["description"]);
     recipe.headline = optional_text(root["headline"]);
     recipe.extends = optional_text(root["extends"]);
+    recipe.added_from = optional_text(root["addedFrom"]);
     recipe.backends = root["backend"].texts();
     if (const Field budget = root["maxBudgetUsd"]) {
         recipe.budget = budget.dollars();
     }
     recipe.workspace = fold_case(trim(optional_text(root["workspace"])));
+    recipe.executor = fold_case(trim(optional_text(root["executor"])));
     if (const Field fix = root["fixCheck"]) {
         recipe.fix_check = fix.yes_or_no();
     }
@@ -161,9 +164,11 @@ Recipe extend(Recipe parent, Recipe child) {
     };
     inherit(child.description, parent.description);
     inherit(child.headline, parent.headline);
+    inherit(child.added_from, parent.added_from);
     inherit(child.backends, parent.backends);
     inherit(child.budget, parent.budget);
     inherit(child.workspace, parent.workspace);
+    inherit(child.executor, parent.executor);
     inherit(child.fix_check, parent.fix_check);
     child.documents.insert(child.documents.end(), parent.documents.begin(), parent.documents.end());
     return child;

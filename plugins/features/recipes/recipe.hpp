@@ -18,9 +18,11 @@ struct Recipe {
     std::string description;
     std::string headline;
     std::string extends;
+    std::string added_from;  // The registry that it came from, if any.
     std::vector<std::string> backends;
     std::optional<Micros> budget;
     std::string workspace;
+    std::string executor;
     std::optional<bool> fix_check;
     std::vector<Step> steps;
     std::vector<std::shared_ptr<const Document>> documents;  // Its own, then those it extends.

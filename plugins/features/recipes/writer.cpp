@@ -30,9 +30,11 @@ Entries entries_of(const Recipe& recipe) {
     entries.add("name", recipe.name);
     entries.emplace_back("description", recipe.description);
     entries.add("headline", recipe.headline);
+    entries.add("addedFrom", recipe.added_from);
     entries.add("backend", recipe.backends);
     entries.add_scaled("maxBudgetUsd", recipe.budget, to_micros(1));
     entries.add("workspace", recipe.workspace);
+    entries.add("executor", recipe.executor);
     entries.add("fixCheck", recipe.fix_check);
     return entries;
 }
@@ -51,6 +53,7 @@ Entries entries_of(const Step& step) {
     entries.add_scaled("timeoutSec", task.timeout_ms, 1000);
     entries.add("retries", task.retries);
     entries.add("workspace", task.workspace);
+    entries.add("executor", task.executor);
     entries.add("check", task.check);
     entries.add("reviews", step.reviews);
     entries.add("rework", task.rework);

@@ -1,0 +1,3 @@
+squads_bundled_plugin(index
+    SOURCES download.cpp plugin.cpp
+    LINK squads-documents squads-http squads-secrets)
