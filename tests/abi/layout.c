@@ -1,7 +1,10 @@
 /* Pins the ABI on 64-bit Linux. The tables travel as void*, so no tool would see them change. */
 #include <squads/backend.h>
+#include <squads/detector.h>
+#include <squads/executor.h>
 #include <squads/operations.h>
 #include <squads/services.h>
+#include <squads/tables.h>
 #include <squads/workspace.h>
 
 #define SIZE(type, size) _Static_assert(sizeof(type) == (size), #type)
@@ -12,7 +15,7 @@
 
 _Static_assert(SQUADS_OK == 0 && SQUADS_FAILED == 1 && SQUADS_INVALID == 2, "statuses");
 _Static_assert(SQUADS_STDOUT == 1 && SQUADS_STDERR == 2 && SQUADS_TRANSCRIPT == 3, "streams");
-_Static_assert(SQUADS_LOG_DEBUG == 0 && SQUADS_LOG_WARNING == 1, "log levels");
+_Static_assert(SQUADS_LOG_DEBUG == 0 && SQUADS_LOG_WARNING == 1 && SQUADS_LOG_PROGRESS == 2, "log levels");
 
 SIZE(squads_bytes, 16);
 FIELD(squads_bytes, data, 0, const char*);
@@ -73,3 +76,44 @@ FIELD(squads_workspace_v1, enter, 24, turn_function);
 FIELD(squads_workspace_v1, snapshot, 32, turn_function);
 FIELD(squads_workspace_v1, finish, 40, turn_function);
 FIELD(squads_workspace_v1, release, 48, void (*)(squads_workspace*));
+
+SIZE(squads_tables_v1, 8);
+FIELD(squads_tables_v1, find, 0,
+      int32_t (*)(const squads_host*, const char*, const char*, const squads_sink*, const void**));
+
+SIZE(squads_executor_v1, 24);
+FIELD(squads_executor_v1, describe, 0, describe_function);
+FIELD(squads_executor_v1, check, 8, int32_t (*)(const squads_host*, squads_bytes, const squads_sink*));
+FIELD(squads_executor_v1, wrap, 16, int32_t (*)(squads_bytes, const squads_sink*));
+
+SIZE(squads_model_call, 120);
+FIELD(squads_model_call, id, 0, squads_bytes);
+FIELD(squads_model_call, session, 16, squads_bytes);
+FIELD(squads_model_call, folder, 32, squads_bytes);
+FIELD(squads_model_call, model, 48, squads_bytes);
+FIELD(squads_model_call, at, 64, int64_t);
+FIELD(squads_model_call, input, 72, int64_t);
+FIELD(squads_model_call, output, 80, int64_t);
+FIELD(squads_model_call, cache_write, 88, int64_t);
+FIELD(squads_model_call, cache_write_hour, 96, int64_t);
+FIELD(squads_model_call, cache_read, 104, int64_t);
+FIELD(squads_model_call, cost_micros, 112, int64_t);
+
+SIZE(squads_rate_limit, 40);
+FIELD(squads_rate_limit, window, 0, squads_bytes);
+FIELD(squads_rate_limit, at, 16, int64_t);
+FIELD(squads_rate_limit, resets_at, 24, int64_t);
+FIELD(squads_rate_limit, used_percent, 32, int64_t);
+
+SIZE(squads_findings, 40);
+FIELD(squads_findings, context, 0, void*);
+FIELD(squads_findings, call, 8, void (*)(void*, const squads_model_call*));
+FIELD(squads_findings, limit, 16, void (*)(void*, const squads_rate_limit*));
+FIELD(squads_findings, unreadable, 24, void (*)(void*, int64_t, int64_t));
+FIELD(squads_findings, bookmark, 32, void (*)(void*, squads_bytes));
+
+SIZE(squads_detector_v1, 24);
+FIELD(squads_detector_v1, describe, 0, describe_function);
+FIELD(squads_detector_v1, locate, 8, describe_function);
+FIELD(squads_detector_v1, read, 16,
+      int32_t (*)(const char*, squads_bytes, const squads_findings*, const squads_sink*));

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <squads/attempt.hpp>
-#include <squads/support/node.hpp>
 
 namespace squads::transcripts {
 
 // Codex counts cached tokens in the input, and reasoning in the output.
-inline Tokens codex_tokens(Node usage) {
+Tokens codex_tokens(auto usage) {
     const std::int64_t read = usage["cached_input_tokens"].count();
     const std::int64_t written = usage["cache_write_input_tokens"].count();
     return {.input = std::max<std::int64_t>(usage["input_tokens"].count() - read - written, 0),
@@ -17,11 +16,11 @@ inline Tokens codex_tokens(Node usage) {
 }
 
 // The model call that a line records, if any. A `token_count` line repeats it, so is passed over.
-inline std::optional<Usage> codex_usage(Node line) {
+std::optional<Usage> codex_usage(auto line) {
     if (line["type"] != "token_usage_record") {
         return std::nullopt;
     }
-    const Node record = line["payload"];
+    const auto record = line["payload"];
     return Usage{.call = record["response_id"].text(),
                  .model = record["model"].text(),
                  .tokens = codex_tokens(record["usage"])};

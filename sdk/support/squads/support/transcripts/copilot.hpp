@@ -2,16 +2,15 @@
 #pragma once
 
 #include <squads/attempt.hpp>
-#include <squads/support/node.hpp>
 
 namespace squads::transcripts {
 
 // The model call that a line reports, if any. Its `cost` is not in dollars, and is left out.
-inline std::optional<Usage> copilot_usage(Node line) {
+std::optional<Usage> copilot_usage(auto line) {
     if (line["type"] != "session.usage_record") {
         return std::nullopt;
     }
-    const Node used = line["data"]["usage"];
+    const auto used = line["data"]["usage"];
     Tokens tokens{.output = used["outputTokens"].count(),
                   .cache_write = used["cacheWriteTokens"].count(),
                   .cache_read = used["cacheReadTokens"].count()};

@@ -3,14 +3,13 @@
 #pragma once
 
 #include <squads/attempt.hpp>
-#include <squads/support/node.hpp>
 
 namespace squads::transcripts {
 
 // The model call that a line records, if any. A message is written again whenever its tools
 // progress, so keep one for each `call`.
-inline std::optional<Usage> gemini_usage(Node line) {
-    const Node tokens = line["tokens"];
+std::optional<Usage> gemini_usage(auto line) {
+    const auto tokens = line["tokens"];
     if (line["type"] != "gemini" || !tokens.exists()) {
         return std::nullopt;
     }

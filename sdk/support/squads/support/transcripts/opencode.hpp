@@ -2,13 +2,12 @@
 #pragma once
 
 #include <squads/attempt.hpp>
-#include <squads/support/node.hpp>
 
 namespace squads::transcripts {
 
 // A part does not name its model; the message that holds it does.
-inline Usage opencode_usage(Node part, std::string model) {
-    const Node used = part["tokens"];
+Usage opencode_usage(auto part, std::string model) {
+    const auto used = part["tokens"];
     Usage usage{.call = part["id"].text(),
                 .model = std::move(model),
                 .tokens = {.input = used["input"].count(),

@@ -2,14 +2,13 @@
 #pragma once
 
 #include <squads/attempt.hpp>
-#include <squads/support/node.hpp>
 
 namespace squads::transcripts {
 
 // The model call that a line reports, if any. A fork copies lines, with the same `call`.
-inline std::optional<Usage> pi_usage(Node line) {
-    const Node message = line["message"];
-    const Node used = message["usage"];
+std::optional<Usage> pi_usage(auto line) {
+    const auto message = line["message"];
+    const auto used = message["usage"];
     Usage usage{.call = message["responseId"].text(),
                 .model = message["model"].text(),
                 .tokens = {.input = used["input"].count(),
@@ -20,7 +19,7 @@ inline std::optional<Usage> pi_usage(Node line) {
         return std::nullopt;
     }
     // Some local servers give every reply the same id, or none.
-    usage.call += "@" + to_text(message["timestamp"].json());
+    usage.call += "@" + std::to_string(std::llround(message["timestamp"].number()));
     // A model that pi has no price for is reported as free.
     if (const double usd = used["cost"]["total"].number(); usd > 0) {
         usage.cost_micros = to_micros(usd);
