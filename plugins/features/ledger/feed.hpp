@@ -1,0 +1,28 @@
+// Opens the ledger, and brings it up to date with the journal, the transcripts and the prices.
+#pragma once
+
+#include <squads/host.hpp>
+
+#include "store.hpp"
+
+namespace squads::ledger {
+
+enum class Patience {
+    Full,
+    Brief  // For hooks and live views: it does a moment's worth, and waits for no other process.
+};
+
+class Ledger {
+public:
+    Ledger(const Host& host, Patience patience);
+
+    Store& store() { return *store_; }
+
+    bool complete = true;               // False if something is still to be read.
+    std::vector<std::string> failures;  // Sentences, each on something that could not be read.
+
+private:
+    std::optional<Store> store_;
+};
+
+}  // namespace squads::ledger

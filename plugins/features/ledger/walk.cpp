@@ -1,0 +1,174 @@
+#include "walk.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include <squads/detector.hpp>
+#include <squads/tables.hpp>
+
+namespace squads::ledger {
+namespace {
+
+struct Tool {
+    std::string tool;
+    SQUADS_FIELDS(tool)
+};
+
+std::int64_t nanoseconds(const timespec& time) {
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000U +
+                                     static_cast<std::uint64_t>(time.tv_nsec));
+}
+
+// std::filesystem's iterators, and readdir() too, make more system calls, and every report pays for
+// them.
+struct Descent {
+    const Reader& reader;
+    TranscriptPlace place;
+    Found found;
+    std::set<std::pair<dev_t, ino_t>> linked_folders;
+
+    void fail(const std::string& path) {
+        if (errno != ENOENT && errno != ENOTDIR && errno != ELOOP) {
+            found.failures.emplace_back(io_error("read", path).what());
+        }
+    }
+
+    void add(const std::string& path, const struct stat& file) {
+        struct stat beside{};
+        if (place.companion.empty() || ::stat((path + place.companion).c_str(), &beside) != 0 ||
+            beside.st_size == 0) {
+            beside = {};
+        }
+        // A file that is rewritten may be given its old time again. SQLite, though, changes the
+        // status of a file that it only reads.
+        const std::int64_t facts[]{file.st_size, nanoseconds(file.st_mtim),
+                                   place.companion.empty() ? nanoseconds(file.st_ctim) : 0,
+                                   beside.st_size, nanoseconds(beside.st_mtim)};
+        found.files.push_back({&reader, path, static_cast<std::int64_t>(file.st_ino), file.st_size,
+                               hash_of({reinterpret_cast<const char*>(facts), sizeof facts}),
+                               std::max(file.st_mtime, beside.st_mtime)});
+    }
+
+    void visit(int folder, const dirent64& entry, const std::string& path, int depth) {
+        const auto matches = [&] {
+            return ::fnmatch(place.pattern.c_str(), &path[place.folder.size() + 1], 0) == 0;
+        };
+        bool is_folder = entry.d_type == DT_DIR;
+        if (!is_folder && (entry.d_type != DT_REG || matches())) {
+            struct stat status{};
+            if (::fstatat(folder, entry.d_name, &status, 0) != 0) {
+                fail(path);
+            } else if (S_ISDIR(status.st_mode)) {
+                is_folder = linked_folders.emplace(status.st_dev, status.st_ino).second;
+            } else if (S_ISREG(status.st_mode) && (entry.d_type == DT_REG || matches())) {
+                add(path, status);
+            }
+        }
+        if (is_folder && depth < place.depth) {
+            enter(folder, entry.d_name, path, depth + 1);
+        }
+    }
+
+    void enter(int parent, const char* name, const std::string& path, int depth) {
+        const Descriptor folder(::openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+        alignas(dirent64) char entries[16 << 10];
+        ssize_t size = folder ? ::getdents64(folder.get(), entries, sizeof entries) : -1;
+        for (; size > 0; size = ::getdents64(folder.get(), entries, sizeof entries)) {
+            for (const char* next = entries; next < entries + size;) {
+                const auto& entry = *reinterpret_cast<const dirent64*>(next);
+                next += entry.d_reclen;
+                if (const std::string_view own = entry.d_name; own != "." && own != "..") {
+                    visit(folder.get(), entry, (path + '/').append(own), depth);
+                }
+            }
+        }
+        if (size < 0) {
+            fail(path);
+        }
+    }
+};
+
+Found descend(const Reader* reader, const TranscriptPlace& place) {
+    Descent descent{*reader, place};
+    descent.enter(AT_FDCWD, place.folder.c_str(), place.folder, 1);
+    return std::move(descent.found);
+}
+
+}  // namespace
+
+Walk::Walk(const Host& host) {
+    for (const auto& [plugin, info] : offers_of<Tool>(host, SQUADS_DETECTOR_V1)) {
+        try {
+            const auto& table = table_from<squads_detector_v1>(host, plugin, SQUADS_DETECTOR_V1);
+            if (table.locate == nullptr || table.read == nullptr) {
+                continue;
+            }
+            const Reader& reader = readers_.emplace_back(Reader{info.tool, &table});
+            for (auto& place :
+                 from_text<std::vector<TranscriptPlace>>(abi::receive(table.locate))) {
+                if (is_folder(place.folder)) {
+                    place.folder = fs::absolute(place.folder).lexically_normal();
+                    descents_.push_back(std::async(std::launch::async, descend, &reader, place));
+                }
+            }
+        } catch (const std::exception& error) {
+            found_.failures.push_back("cannot read " + info.tool +
+                                      "'s transcripts: " + error.what());
+        }
+    }
+}
+
+const Found& Walk::found() {
+    if (descents_.empty()) {
+        return found_;
+    }
+    std::vector<TranscriptFile>& files = found_.files;
+    for (std::future<Found>& descent : std::exchange(descents_, {})) {
+        Found more = descent.get();
+        std::ranges::move(more.files, std::back_inserter(files));
+        std::ranges::move(more.failures, std::back_inserter(found_.failures));
+    }
+    std::ranges::sort(files, {}, &TranscriptFile::path);
+    files.erase(std::ranges::unique(files, {}, &TranscriptFile::path).begin(), files.end());
+    return found_;
+}
+
+Walk::Changes Walk::changes(Store& store) {
+    const std::vector<TranscriptFile>& files = found().files;
+    Changes changes;
+    auto next = files.begin();
+    const auto take = [&](std::string_view bookmark, std::int64_t read_bytes) {
+        TranscriptFile& file = changes.unread.emplace_back(*next);
+        file.bookmark = bookmark;
+        file.unread_bytes = file.size - (read_bytes <= file.size ? read_bytes : 0);
+    };
+    Query row =
+        store.database.query("SELECT path, inode, size, stamp, bookmark FROM files ORDER BY path");
+    while (row.next()) {
+        const std::string_view path = row.bytes(0);
+        for (; next != files.end() && next->path < path; ++next) {
+            take("", 0);
+        }
+        if (next == files.end() || next->path != path) {
+            // It may only be in a folder that this command's variables do not lead to.
+            if (!is_file(path)) {
+                changes.gone.emplace_back(path);
+            }
+            continue;
+        }
+        if (next->inode != row.integer(1)) {
+            take("", 0);
+        } else if (next->stamp != row.integer(3)) {
+            take(row.bytes(4), row.integer(2));
+        }
+        ++next;
+    }
+    for (; next != files.end(); ++next) {
+        take("", 0);
+    }
+    return changes;
+}
+
+}  // namespace squads::ledger
