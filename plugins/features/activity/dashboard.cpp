@@ -77,7 +77,8 @@ Reply executive_summary(const Survey& survey) {
                                           {"P0 goals", std::to_string(open[Priority::P0].size())},
                                           {"P1 goals", std::to_string(open[Priority::P1].size())},
                                           {"Blockers", std::to_string(blockers.size())},
-                                          {"Spent", spending.line()}})}};
+                                          {"All assistants", spending.assistants},
+                                          {"Runs, in all projects", spending.runs()}})}};
     for (const Priority priority : {Priority::P0, Priority::P1}) {
         std::vector<Row> rows;
         for (const Goal& goal : open[priority]) {
@@ -107,7 +108,7 @@ std::string latest_commits(const Standing& squad, size_t most) {
 }  // namespace
 
 Reply dashboard(const Host& host, const ViewRequest& request) {
-    Survey survey(host, {"", 0, dashboard_days});
+    Survey survey(host, {"", 0, dashboard_days, true});
     const Spending& spending = survey.spending;
     if (request.ceo) {
         return executive_summary(survey);
@@ -162,9 +163,9 @@ Reply dashboard(const Host& host, const ViewRequest& request) {
         .view =
             survey.squads.empty()
                 ? no_squads()
-                : View{view::text(fmt::format("{} of {} active · {}\n{} goal progress\n\n", active,
+                : View{view::text(fmt::format("{} of {} active\n{}\n{} goal progress\n\n", active,
                                               format_count(survey.squads.size(), "squad"),
-                                              spending.line(), bar(progress, 32))),
+                                              spending.lines(), bar(progress, 32))),
                        std::move(table)}};
     reply.view.insert(reply.view.end(), details.begin(), details.end());
     reply.view.insert(

@@ -227,9 +227,13 @@ Reply execution_stats(const Host& host, const ExecutionFilter& filter) {
 }
 
 Reply history(const Host& host, const ViewRequest& request) {
-    return table_reply(
+    Reply reply = table_reply(
         find_executions(host, {.squad = request.squad, .since = days_ago(request.days)}),
         request.verbose);
+    const Spending spending = read_spending(host, true);
+    reply.data["costs"] = spending;
+    reply.view.push_back(view::note("\n" + spending.lines()));
+    return reply;
 }
 
 }  // namespace squads::activity

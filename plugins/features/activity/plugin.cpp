@@ -21,6 +21,12 @@ Argument days() {
     return {"days", "-d,--days", Count, "N", "How far back, today included (usually 7)"};
 }
 
+Reply dashboard_with_sessions(const Host& host, const ViewRequest& request) {
+    Reply reply = dashboard(host, request);
+    add_sessions(host, reply);
+    return reply;
+}
+
 void declare_views(Plugin& plugin) {
     plugin.operation({"activity.status",
                       "",
@@ -40,7 +46,7 @@ void declare_views(Plugin& plugin) {
                        {"full", "-f,--full", Flag, "", "Ask `gh` for pull requests and issues too"},
                        verbose("With each squad's goals and commits")},
                       {"dashboard"}},
-                     dashboard);
+                     dashboard_with_sessions);
     plugin.operation({"activity.context",
                       "",
                       "context",

@@ -18,12 +18,6 @@ size_t active_days(const Survey& survey) {
         std::ranges::count_if(survey.commits_by_day, [](size_t count) { return count > 0; }));
 }
 
-Spending read_spending(const Host& host) {
-    return {to_usd(host.get<Micros>("journal.spent", SpentRequest{"", Period::Day})),
-            to_usd(host.get<Micros>("journal.spent", SpentRequest{"", Period::Week})),
-            to_usd(daily_cap(load_config(host.places())).micros)};
-}
-
 double per_day(const Survey& survey) {
     return std::round(10.0 * static_cast<double>(survey.commits.size()) /
                       static_cast<double>(survey.commits_by_day.size())) /
@@ -67,14 +61,13 @@ std::int64_t days_ago(int days) {
 Survey::Survey(const Host& host, const Wanted& wanted) {
     const std::int64_t since = days_ago(wanted.days_of_commits);
     host.places();  // Before two threads would both ask.
-    std::future<std::string> log = wanted.days_of_commits > 0
-                                       ? std::async(std::launch::async,
-                                                    [&] {
-                                                        std::string text = read_log(host, since);
-                                                        spending = read_spending(host);
-                                                        return text;
-                                                    })
-                                       : std::future<std::string>();
+    std::future<std::string> log;
+    std::future<Spending> spent;
+    if (wanted.days_of_commits > 0) {
+        log = std::async(std::launch::async, [&] { return read_log(host, since); });
+        spent = std::async(std::launch::async,
+                           [&] { return read_spending(host, wanted.wait_for_spend); });
+    }
     const bool needs_all = log.valid() && !wanted.squad.empty();
     const auto chosen = host.get<std::vector<SquadSummary>>("squads.all", SquadName{wanted.squad});
     auto memory = host.get<std::map<std::string, memory::Overview>>(
@@ -85,6 +78,7 @@ Survey::Survey(const Host& host, const Wanted& wanted) {
     if (!log.valid()) {
         return;
     }
+    spending = spent.get();
     commits = attribute(
         log.get(), needs_all ? host.get<std::vector<SquadSummary>>("squads.all") : chosen, since);
     std::vector<std::int64_t> starts;
@@ -117,8 +111,32 @@ std::string Survey::git_line() const {
                        per_day(*this), format_count(active_days(*this), "active day"));
 }
 
-std::string Spending::line() const {
-    return fmt::format("{} of {} today", format_usd(today), format_usd(daily_budget));
+Spending read_spending(const Host& host, bool wait) {
+    Spending spending{
+        .runs_today = to_usd(host.get<Micros>("journal.spent", SpentRequest{"", Period::Day})),
+        .daily_budget = to_usd(daily_cap(load_config(host.places())).micros)};
+    try {
+        const Reply brief = host.call("cost.brief", {{"wait", wait}});
+        spending.assistants = brief.view.at(0).text;
+        if (brief.data["complete"] == true) {
+            spending.today = brief.data["today"];
+            spending.week = brief.data["week"];
+        }
+    } catch (const Error& error) {
+        // An agent may not write the ledger, and the rest of a view is still of use to it.
+        spending.assistants = fmt::format("not known ({})", error.what());
+    }
+    return spending;
+}
+
+std::string Spending::runs() const {
+    return fmt::format("{} today, of a daily cap of {}", format_usd(runs_today),
+                       format_usd(daily_budget));
+}
+
+std::string Spending::lines() const {
+    return fmt::format("All assistants, in this project: {}\nRuns alone, in all projects: {}",
+                       assistants, runs());
 }
 
 }  // namespace squads::activity

@@ -32,19 +32,29 @@ struct Standing : SquadSummary {
 };
 
 struct Spending {
-    double today = 0;
-    double week = 0;
+    // By all assistants in this project, as `cost` has it. Empty until all has been counted.
+    std::optional<double> today;
+    std::optional<double> week;
+    // By runs alone, in all projects, which is what the daily cap counts.
+    double runs_today = 0;
     double daily_budget = 0;
-    SQUADS_FIELDS(today, week, daily_budget)
+    SQUADS_FIELDS(today, week, runs_today, daily_budget)
 
-    std::string line() const;
+    std::string assistants;  // The first two in words.
+
+    std::string runs() const;
+    std::string lines() const;
 };
+
+// Unless it is to `wait`, it takes only a moment, however much there is to read.
+Spending read_spending(const Host& host, bool wait);
 
 struct Survey {
     struct Wanted {
         std::string squad;  // All, if empty.
         size_t recent_notes = 0;
         int days_of_commits = 0;  // Today and those before it. With any, it reads the spend too.
+        bool wait_for_spend = false;
     };
 
     Survey(const Host& host, const Wanted& wanted);

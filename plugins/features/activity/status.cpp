@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <squads/support/files.hpp>
 #include <squads/support/format.hpp>
 #include <squads/support/goal_view.hpp>
 #include <squads/support/text.hpp>
@@ -30,7 +31,27 @@ void add_details(View& shown, const Standing& squad, bool with_agents, size_t go
     shown.push_back(text.empty() ? view::note("  No goals or memory yet.") : view::text(text));
 }
 
+void add_stories(const Host& host, Reply& reply) {
+    if (is_folder(host.places().project / ".squad/stories") ||
+        is_folder(host.places().project / ".squad/plans")) {
+        Reply stories = host.call("stories.brief");
+        reply.data["stories"] = std::move(stories.data);
+        reply.view.insert(reply.view.end(), stories.view.begin(), stories.view.end());
+    }
+}
+
 }  // namespace
+
+void add_sessions(const Host& host, Reply& reply) {
+    // These views run in hooks, and are worth having without it.
+    try {
+        Reply sessions = host.call("sessions.brief");
+        reply.data["sessions"] = std::move(sessions.data);
+        reply.view.insert(reply.view.begin(), sessions.view.begin(), sessions.view.end());
+    } catch (const Error& error) {
+        host.warn(std::string("sessions are not shown: ") + error.what());
+    }
+}
 
 Reply status(const Host& host, const ViewRequest& request) {
     const bool detailed = request.verbose || !request.squad.empty();
@@ -60,6 +81,8 @@ Reply status(const Host& host, const ViewRequest& request) {
     if (survey.squads.empty()) {
         reply.view = no_squads();
     }
+    add_stories(host, reply);
+    add_sessions(host, reply);
     return reply;
 }
 
@@ -115,7 +138,8 @@ Reply context(const Host& host, const ViewRequest& request) {
         reply.view.insert(reply.view.end(), found.view.begin(), found.view.end());
     }
     reply.view.push_back(view::text(
-        fmt::format("\nLast 7 days: {}\nSpent: {}", survey.git_line(), spending.line())));
+        fmt::format("\nLast 7 days: {}\n{}", survey.git_line(), spending.lines())));
+    add_sessions(host, reply);
     return reply;
 }
 

@@ -5,6 +5,9 @@
 
 namespace squads::activity {
 
+// Puts the line on this project's sessions first in a view, and their counts in its data.
+void add_sessions(const Host& host, Reply& reply);
+
 Reply status(const Host& host, const ViewRequest& request);
 Reply context(const Host& host, const ViewRequest& request);
 Reply brief(const Host& host, const Nothing&);
