@@ -28,6 +28,17 @@ std::string last_part(const std::string& url) {
     return path.substr(path.rfind('/') + 1);
 }
 
+// The address may end in it already, as it does when it is copied from a browser.
+std::string organization_of(const Site& site) {
+    const bool has_path = http::parse_url(site.address).path != "/";
+    if (has_path &&
+        (site.workspace.empty() || site.address.ends_with("/" + http::escape(site.workspace)))) {
+        return site.address;
+    }
+    return site.address +
+           path_part(site.workspace, "the Azure DevOps organization", "tracker.workspace");
+}
+
 class Azure {
 public:
     static TrackerInfo info() {
@@ -44,8 +55,7 @@ public:
     // Without that header, a wrong token gets a sign-in page and no 401.
     Azure(const Host& host, const Site& site)
         : site_(site),
-          organization_(site.address + path_part(site.workspace, "the Azure DevOps organization",
-                                                 "tracker.workspace")),
+          organization_(organization_of(site)),
           client_(
               host, site,
               {.url = organization_,

@@ -217,8 +217,8 @@ std::vector<std::vector<std::string>> grid_of(const Element& table) {
                 cells.emplace_back();
             }
             const size_t first = cells.size();
-            cells.push_back(replace_all(
-                replace_all(inline_text(flatten({cell})), "|", "\\|"), "\n", "<br>"));
+            cells.push_back(
+                replace_all(replace_all(inline_text(flatten({cell})), "|", "\\|"), "\n", "<br>"));
             for (size_t column = first; column < widest && column < first + cell.columns;
                  ++column) {
                 taken_until[column] = grid.size() + cell.rows - 1;
@@ -255,7 +255,8 @@ std::string block(const Element& element, bool other_marker) {
             if (text.ends_with(" #") || text.ends_with("##") || text == "#") {
                 text.insert(text.size() - 1, "\\");
             }
-            return text.empty() ? "" : std::string(std::clamp(element.number, 1, 6), '#') + " " + text;
+            return text.empty() ? ""
+                                : std::string(std::clamp(element.number, 1, 6), '#') + " " + text;
         }
         case Kind::Code: {
             const std::string& code = element.pieces.at(0).text;

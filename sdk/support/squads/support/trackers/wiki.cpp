@@ -67,8 +67,7 @@ std::string wiki_table(const Element& table) {
     for (const Element& row : table.children) {
         std::string& line = lines.emplace_back();
         for (const Element& cell : row.children) {
-            line +=
-                fmt::format("{}{} ", cell.header ? "||" : "|", wiki_line(flatten({cell})));
+            line += fmt::format("{}{} ", cell.header ? "||" : "|", wiki_line(flatten({cell})));
         }
         line += line.starts_with("||") ? "||" : "|";
     }

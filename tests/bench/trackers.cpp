@@ -1,0 +1,32 @@
+#include <fmt/format.h>
+
+#include "bench.hpp"
+#include "trackers/servers/tracker_server.hpp"
+
+namespace squads::testing {
+namespace {
+
+void measure_issues() {
+    Bench bench;
+    TrackerServer github(Service::GitHub);
+    github.connect(bench);
+    Words repositories;
+    for (int repository = 0; repository < 10; ++repository) {
+        repositories.push_back(fmt::format("repo{}", repository));
+        for (int issue = 0; issue < 30; ++issue) {
+            github.add({.title = fmt::format("Issue {}", issue),
+                        .labels = {"bug"},
+                        .project = repositories.back()});
+        }
+    }
+    github.delay(200);
+    const double milliseconds = bench.time(
+        {bench.product({"issues", "-r", fmt::to_string(fmt::join(repositories, ","))})}, 10)[0];
+    report("`issues` over 10 repositories, at 200 ms a request", "300 issues", milliseconds / 1000,
+           " s", 0.5);
+}
+
+const Group trackers_group("trackers", measure_issues);
+
+}  // namespace
+}  // namespace squads::testing
