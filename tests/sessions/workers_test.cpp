@@ -64,6 +64,20 @@ TEST_F(Workers, AnAgentIsMarkedAsOursAndEndingItCancelsItsRun) {
     EXPECT_EQ(json({"runs", "show", started["id"]})["status"], "cancelled");
 }
 
+TEST_F(Workers, ASandboxedAgentIsOneSessionAndOurs) {
+    fs::copy_file(STAND_IN, project / "codex");
+    write(home / ".squad/config.yaml",
+          Json{{"backends", {{"mine", {{"command", {project / "codex", "exec"}}}}}}}.dump());
+    const Json started =
+        json({"run", "web/coder", "a task", "--backend", "mine", "--sandbox", "--detach"});
+    ASSERT_TRUE(eventually([&] { return !sessions().empty(); })) << started;
+    const Json found = sessions();
+    ASSERT_EQ(found.size(), 1) << found;
+    EXPECT_EQ(found[0]["run"], started["id"]);
+    EXPECT_EQ(squads({"workers", "-k", started["id"]}).exit, 0);
+    EXPECT_THAT(sessions(), IsEmpty());
+}
+
 TEST_F(Workers, TopChargesAnAssistantWithWhatItHasStarted) {
     launch({"codex"});
     const pid_t busy = launch({"claude"}, "", {{"THEN", "BUSY=1 exec " + named("compiler")}});

@@ -31,7 +31,7 @@ std::optional<Sighting> look_at(pid_t pid, const std::vector<const Rules*>& susp
 
 // A launcher keeps its child in its own kernel session, whereas an assistant gives each shell
 // command a new one. That tells a part of an assistant from a second assistant that it has run.
-const Sighting& outermost(const Sighting& inner, const Sightings& all) {
+Sighting outermost(const Sighting& inner, const Sightings& all) {
     const auto parent = all.find(inner.process.parent);
     const bool is_part =
         parent != all.end() && parent->second.rules == inner.rules &&
@@ -93,7 +93,7 @@ std::vector<Assistant> Detectors::among(const std::vector<pid_t>& pids) const {
     }
     std::map<std::pair<std::uint64_t, pid_t>, Assistant> by_age;
     for (const auto& [pid, sighting] : sightings) {
-        if (const Sighting& root = outermost(sighting, sightings); root.use == Use::Session) {
+        if (const Sighting root = outermost(sighting, sightings); root.use == Use::Session) {
             Assistant& assistant = by_age[{root.process.start, root.process.pid}];
             assistant.rules = root.rules;
             assistant.process = root.process;
