@@ -28,9 +28,17 @@ Reply list(const Host& host, const Json& request) {
     return all;
 }
 
+// The command shows either the data or the view, so a provider with many entries can save the
+// other.
+Reply list_to_print(const Host& host, const Json& request) {
+    Json narrowed = request;
+    narrowed[host.get<bool>("host.json") ? "noView" : "noData"] = true;
+    return list(host, narrowed);
+}
+
 Reply names(const Host& host, const Nothing&) {
     Row found;
-    for (const Json& entries : list(host, Json::object()).data) {
+    for (const Json& entries : list(host, {{"noView", true}}).data) {
         for (const Json& entry : entries) {
             found.push_back(entry.value("target", entry.at("name")));
         }
@@ -93,7 +101,7 @@ void declare(Plugin& plugin) {
                           .required = true,
                           .completion = "catalog.names"};
     plugin.operation(
-        {.name = "catalog.list",
+        {.name = "catalog.print",
          .command = "list",
          .group = "Definitions",
          .summary = "List the squads, agents, recipes, stories and plans",
@@ -105,7 +113,8 @@ void declare(Plugin& plugin) {
                        {"plans", "--plans", ArgumentType::Flag, "", "Only plans"},
                        {"feature", "--feature", ArgumentType::Text, "NAME",
                         "Only this feature's stories and plans"}}},
-        list);
+        list_to_print);
+    plugin.operation({.name = "catalog.list"}, list);
     plugin.operation(
         {.name = "catalog.show",
          .command = "show",

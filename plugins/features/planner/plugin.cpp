@@ -46,7 +46,7 @@ std::vector<Argument> planning_arguments() {
 void declare(Plugin& plugin) {
     plugin.operation({"planning.start", "", "new-plan", "Tickets and plans",
                       "Draft a plan for a story", "squads new-plan ENG-7", planning_arguments()},
-                     new_plan);
+                     taking_sandbox_flags<NewPlan, new_plan>);
     plugin.operation({judge_operation}, judge_draft);
     plugin.operation({"planning.save"}, save_draft);
     plugin.operation({"planning.close", ended_topic}, close_planning);

@@ -21,21 +21,6 @@ struct Stats {
                   cache_hit_ratio, duration_ms)
 };
 
-std::vector<UsageEntry> usage_of(const Host& host, const std::string& id) {
-    std::vector<UsageEntry> own;
-    for (UsageFilter filter;;) {
-        Json request = filter;
-        request["run"] = id;
-        const auto page = host.get<std::vector<UsageEntry>>("journal.usage", request);
-        std::ranges::copy_if(page, std::back_inserter(own),
-                             [&](const UsageEntry& entry) { return entry.run == id; });
-        if (page.size() < filter.limit) {
-            return own;
-        }
-        filter.after = page.back().id;
-    }
-}
-
 std::string provider_of(const PlanningRun& run) {
     return run.job.provider.empty() ? run.task(draft_task)->backend : run.job.provider;
 }
@@ -105,7 +90,7 @@ std::optional<PlanningRun> load_planning_run(const Host& host, const std::string
     run.job = draft.judges[0].request.at("job").get<Job>();
     run.events =
         host.get<std::vector<RunEvent>>("journal.events", {{"id", id}, {"limit", 100'000}});
-    run.usage = usage_of(host, id);
+    run.usage = host.get<std::vector<UsageEntry>>("journal.usage", {{"run", id}});
     return run;
 }
 

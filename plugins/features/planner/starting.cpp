@@ -4,7 +4,6 @@
 
 #include <squads/stories.hpp>
 #include <squads/support/format.hpp>
-#include <squads/support/sandbox_flags.hpp>
 #include <squads/turn.hpp>
 
 #include "filing.hpp"
@@ -261,8 +260,7 @@ Reply preview_planning(const Host& host, const Json& start) {
 
 }  // namespace
 
-Reply new_plan(const Host& host, const Json& whole) {
-    const auto request = whole.get<NewPlan>();
+Reply new_plan(const Host& host, const NewPlan& request) {
     check_usage(request);
     const Places& places = host.places();
     const KitConfig config(places);
@@ -271,7 +269,7 @@ Reply new_plan(const Host& host, const Json& whole) {
         return copy_prompt(host, config, story, request);
     }
     RunSettings settings{.backend = request.backend, .on_success = Call{"planning.save"}};
-    whole.get<SandboxFlags>().apply_to(settings);
+    request.place.apply_to(settings);
     const Plan plan = planning_run(host, config, story, request);
     const Json start{{"plan", plan}, {"settings", settings}, {"detach", request.detach}};
     if (request.dry_run) {

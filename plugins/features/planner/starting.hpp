@@ -1,7 +1,7 @@
 // `new-plan`: turns a story, the flags and `planner:` into a run, or into a prompt to copy.
 #pragma once
 
-#include <squads/host.hpp>
+#include <squads/support/sandbox_flags.hpp>
 
 namespace squads::planner {
 
@@ -24,12 +24,12 @@ struct NewPlan {
     std::optional<double> timeout;
     bool dry_run = false;
     bool detach = false;
+    SandboxFlags place;
     SQUADS_FIELDS(story, feature, all, copy, api, backend, model, scout_model, no_scout,
                   no_validation, strict_validation, effort, scout_effort, no_thinking, budget,
                   timeout, dry_run, detach)
 };
 
-// The request is a NewPlan, with the flags of a sandbox beside it.
-Reply new_plan(const Host& host, const Json& request);
+Reply new_plan(const Host& host, const NewPlan& request);
 
 }  // namespace squads::planner

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <span>
 #include <squads/support/format.hpp>
 
 #include "contents.hpp"
@@ -37,38 +38,41 @@ void add_text(Json& entry, const char* key, std::string_view text) {
     }
 }
 
-void add_stories(const Feature& feature, const Progress& progress, Json& entries, Block& table) {
-    for (const Story& story : feature.stories) {
-        const std::string_view status = status_of(story, progress);
-        Json& entry = entries.emplace_back(Json::object());
-        add_text(entry, "name", story.name());
-        add_text(entry, "title", story.intake.title);
-        add_text(entry, "ticket", story.intake.ticket);
-        add_text(entry, "status", status);
-        std::string numbers;
-        for (const PlanFile& plan : story.plans) {
-            numbers += (numbers.empty() ? "" : ", ") + format_number(plan.number) +
-                       (plan.partial && story.is_planned() ? " partial" : "");
+Json story_entries(const std::vector<Feature>& features, const Progress& progress) {
+    Json entries = Json::array();
+    for (const Feature& feature : features) {
+        for (const Story& story : feature.stories) {
+            Json& entry = entries.emplace_back();
+            add_text(entry, "name", story.name());
+            add_text(entry, "title", story.intake.title);
+            add_text(entry, "ticket", story.intake.ticket);
+            add_text(entry, "status", status_of(story, progress));
         }
-        table.rows.push_back(
-            {story.name(), std::move(numbers), std::string(status), story.intake.title});
     }
+    return entries;
 }
 
-void add_plans(const std::vector<PlanFile>& plans, const Progress& progress, Json& entries,
-               Block* table) {
-    for (const PlanFile& plan : plans) {
-        const std::string_view status = progress.status(plan);
-        Json& entry = entries.emplace_back(Json::object());
-        add_text(entry, "name", plan.name());
-        add_text(entry, "title", plan.head.title);
-        add_text(entry, "story", plan.story.empty() ? "" : plan.feature + "/" + plan.story);
-        add_text(entry, "status", status);
-        if (table != nullptr) {
-            table->rows.push_back(
-                {plan.name(), std::string(status), plan.head.generator, plan.head.title});
+Json plan_entries(const std::vector<Feature>& features, const Progress& progress) {
+    Json entries = Json::array();
+    for (const Feature& feature : features) {
+        for (const PlanFile& plan : feature.all_plans()) {
+            Json& entry = entries.emplace_back();
+            add_text(entry, "name", plan.name());
+            add_text(entry, "title", plan.head.title);
+            add_text(entry, "story", plan.story.empty() ? "" : plan.feature + "/" + plan.story);
+            add_text(entry, "status", progress.status(plan));
         }
     }
+    return entries;
+}
+
+std::string plan_numbers(const Story& story) {
+    std::string numbers;
+    for (const PlanFile& plan : story.plans) {
+        numbers += (numbers.empty() ? "" : ", ") + format_number(plan.number) +
+                   (plan.partial && story.is_planned() ? " partial" : "");
+    }
+    return numbers;
 }
 
 void add_table(View& shown, const char* heading, Block table) {
@@ -76,6 +80,28 @@ void add_table(View& shown, const char* heading, Block table) {
         shown.push_back(view::heading(heading));
         shown.push_back(std::move(table));
     }
+}
+
+// Unless plans are asked for, a story's row stands for its plans too.
+View shelf_view(const std::vector<Feature>& features, const Progress& progress, bool with_stories,
+                bool all_plans) {
+    Block stories = view::table({"story", "plan", "status", ""}, {});
+    Block plans = view::table({"plan", "status", "by", ""}, {});
+    for (const Feature& feature : features) {
+        for (const Story& story :
+             with_stories ? std::span(feature.stories) : std::span<const Story>()) {
+            stories.rows.push_back({story.name(), plan_numbers(story),
+                                    std::string(status_of(story, progress)), story.intake.title});
+        }
+        for (const PlanFile& plan : all_plans ? feature.all_plans() : feature.loose_plans) {
+            plans.rows.push_back({plan.name(), std::string(progress.status(plan)),
+                                  plan.head.generator, plan.head.title});
+        }
+    }
+    View shown;
+    add_table(shown, "Stories", std::move(stories));
+    add_table(shown, all_plans ? "Plans" : "Plans without a story", std::move(plans));
+    return shown;
 }
 
 doctor::Check check_folders(const Layout& layout, const Row& features, bool fix) {
@@ -143,35 +169,19 @@ Reply list_shelf(const Host& host, const ShelfRequest& request) {
         return {};
     }
     const bool with_stories = request.stories || !request.plans;
-    const bool with_plans = request.plans || !request.stories;
     const Layout layout{host.places().project};
     const Progress progress(layout);
-    Json stories = Json::array();
-    Json plans = Json::array();
-    Block story_table = view::table({"story", "plan", "status", ""}, {});
-    Block plan_table = view::table({"plan", "status", "by", ""}, {});
-    for (const Feature& feature : read_features(layout, request.feature)) {
-        if (with_stories) {
-            add_stories(feature, progress, stories, story_table);
-        }
-        if (request.plans) {
-            add_plans(feature.all_plans(), progress, plans, &plan_table);
-        } else if (with_plans) {
-            for (const Story& story : feature.stories) {
-                add_plans(story.plans, progress, plans, nullptr);
-            }
-            add_plans(feature.loose_plans, progress, plans, &plan_table);
-        }
-    }
+    const std::vector<Feature> features = read_features(layout, request.feature);
     Reply reply;
-    if (with_stories) {
-        reply.data["stories"] = std::move(stories);
+    if (!request.no_data && with_stories) {
+        reply.data["stories"] = story_entries(features, progress);
     }
-    if (with_plans) {
-        reply.data["plans"] = std::move(plans);
+    if (!request.no_data && (request.plans || !request.stories)) {
+        reply.data["plans"] = plan_entries(features, progress);
     }
-    add_table(reply.view, "Stories", std::move(story_table));
-    add_table(reply.view, request.plans ? "Plans" : "Plans without a story", std::move(plan_table));
+    if (!request.no_view) {
+        reply.view = shelf_view(features, progress, with_stories, request.plans);
+    }
     if (reply.view.empty() && chosen) {
         reply.view = {view::text(with_stories ? "There are no stories. Write one: squads new-story"
                                               : "There are no plans. Draft one: squads new-plan")};

@@ -15,7 +15,9 @@ struct ShelfRequest {
     bool stories = false;
     bool plans = false;
     std::string feature;
-    SQUADS_FIELDS(squads, agents, recipes, stories, plans, feature)
+    bool no_data = false;
+    bool no_view = false;
+    SQUADS_FIELDS(squads, agents, recipes, stories, plans, feature, no_data, no_view)
 };
 
 Reply list_shelf(const Host& host, const ShelfRequest& request);

@@ -1,7 +1,9 @@
 #include "shelf.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <charconv>
@@ -17,42 +19,55 @@ constexpr size_t intake_head_bytes = 4096;
 // Neither hidden ones nor links.
 Row entries_of(const fs::path& folder, bool folders) {
     Row names;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-         entry.increment(error)) {
-        std::error_code ignored;
-        std::string name = entry->path().filename();
-        if (!name.starts_with('.') && !entry->is_symlink(ignored) &&
-            (folders ? entry->is_directory(ignored) : entry->is_regular_file(ignored))) {
-            names.push_back(std::move(name));
+    // A directory_iterator takes longer to build its paths than the files take to read.
+    const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()),
+                                                              ::closedir);
+    while (const dirent* entry = listing ? ::readdir(listing.get()) : nullptr) {
+        struct stat status{};
+        const bool is_asked =
+            entry->d_type == DT_UNKNOWN && ::lstat((folder / entry->d_name).c_str(), &status) == 0;
+        const unsigned type = is_asked ? IFTODT(status.st_mode) : entry->d_type;
+        if (entry->d_name[0] != '.' && type == (folders ? DT_DIR : DT_REG)) {
+            names.emplace_back(entry->d_name);
         }
     }
     std::ranges::sort(names);
     return names;
 }
 
-// Into a buffer that serves for every file. One that cannot be read counts as empty.
-std::optional<std::string_view> read_beginning(const std::string& path, size_t most,
-                                               std::string& buffer) {
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
-    if (!file && errno == ENOENT) {
-        return std::nullopt;
-    }
-    buffer.resize(std::max(buffer.size(), most));
-    const ssize_t count = file ? ::read(file.get(), buffer.data(), most) : 0;
-    return std::string_view(buffer.data(), static_cast<size_t>(std::max<ssize_t>(count, 0)));
-}
+// Reads the beginnings of many files below one folder, with no walk from the root for each.
+class Skimmer {
+public:
+    explicit Skimmer(const fs::path& folder)
+        : folder_(::open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {}
 
-std::optional<Intake> load_intake(const std::string& path, const std::string& id,
-                                  std::string& buffer) {
-    std::optional<std::string_view> text = read_beginning(path, intake_head_bytes, buffer);
+    // Valid until the next. A file that cannot be read counts as empty.
+    std::optional<std::string_view> read(const std::string& path, size_t most) {
+        const Descriptor file(
+            ::openat(folder_.get(), path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+        if (!file && errno == ENOENT) {
+            return std::nullopt;
+        }
+        buffer_.resize(std::max(buffer_.size(), most));
+        const ssize_t count = file ? ::read(file.get(), buffer_.data(), most) : 0;
+        return std::string_view(buffer_.data(), static_cast<size_t>(std::max<ssize_t>(count, 0)));
+    }
+
+private:
+    Descriptor folder_;
+    std::string buffer_;
+};
+
+std::optional<Intake> load_intake(Skimmer& folder, const std::string& id) {
+    const std::string path = id + "/intake.md";
+    const std::optional<std::string_view> text = folder.read(path, intake_head_bytes);
     if (!text) {
         return std::nullopt;
     }
     const bool is_cut = text->size() == intake_head_bytes;
     Intake intake = read_intake(is_cut ? text->substr(0, text->rfind('\n')) : *text);
     if (is_cut && (intake.tracker.empty() || intake.title.empty() || intake.ticket.empty())) {
-        intake = read_intake(read_beginning(path, 1 << 20, buffer).value_or(""));
+        intake = read_intake(folder.read(path, 1 << 20).value_or(""));
     }
     if (intake.ticket.empty() && (is_issue_key(id) || (is_number(id) && !intake.tracker.empty()))) {
         intake.ticket = id;
@@ -237,18 +252,16 @@ Row feature_names(const Layout& layout) {
 
 Feature read_feature(const Layout& layout, const std::string& name) {
     Feature feature{name};
-    std::string buffer;
-    const std::string stories = layout.stories() / name / "";
-    for (const std::string& id : entries_of(stories, true)) {
-        if (std::optional<Intake> intake = load_intake(stories + id + "/intake.md", id, buffer)) {
+    Skimmer stories(layout.stories() / name);
+    for (const std::string& id : entries_of(layout.stories() / name, true)) {
+        if (std::optional<Intake> intake = load_intake(stories, id)) {
             feature.stories.push_back({name, id, std::move(*intake)});
         }
     }
     const Owners owners(feature.stories);
-    const std::string plans = layout.plans() / name / "";
+    Skimmer plans(layout.plans() / name);
     for (PlanFile& plan : plan_names(layout, name)) {
-        plan.head =
-            read_plan_head(read_beginning(plans + plan.file, plan_head_bytes, buffer).value_or(""));
+        plan.head = read_plan_head(plans.read(plan.file, plan_head_bytes).value_or(""));
         Story* story = owners.of(plan);
         plan.story = story != nullptr ? story->id : "";
         plan.ticket = story != nullptr && !story->intake.ticket.empty() ? story->intake.ticket
