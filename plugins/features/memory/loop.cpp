@@ -261,7 +261,7 @@ Reply recall(const Host& host, const RecallRequest& request) {
 
 Reply absorb(const Host& host, const AbsorbRequest& request) {
     const Store store(request.project);
-    Closing closing = read_closing(read_file(request.artifact));
+    Closing closing = read_closing(read_plain_file(request.artifact));
     if (!closing.state.empty()) {
         Log state(store, request.squad, request.agent, "state");
         if (!one_line(std::string_view(state.text())

@@ -86,7 +86,7 @@ Reply equip_reviewer(const Host&, const VerdictRequest& request) {
 }
 
 Reply judge_review(const Host&, const VerdictRequest& request) {
-    return {.data = read_verdict(request, read_file(request.artifact))};
+    return {.data = read_verdict(request, read_plain_file(request.artifact))};
 }
 
 }  // namespace squads::recipes

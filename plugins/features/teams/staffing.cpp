@@ -160,7 +160,7 @@ Reply judge_plan(const Host& host, const JudgeRequest& request) {
     try {
         const fs::path name = "the answer";
         const std::string answer =
-            normalise_text(read_file(request.artifact, max_answer_bytes), name);
+            normalise_text(read_plain_file(request.artifact, max_answer_bytes), name);
         outline = read_outline(find_plan(answer, name),
                                {terms.specialists, most_planned_tasks, planner_task});
     } catch (const Error& error) {
