@@ -23,7 +23,8 @@ Launch launch_for(const AttemptSpec& spec) {
     Launch launch{.argv = spec.program,
                   .environment = {{"PWD", spec.workspace}},
                   .keep_input_open = true,
-                  .writable = state_of_program(spec.program)};
+                  .writable = state_of_program(spec.program),
+.needs = needs_of_program(spec.program)};
     // Left to itself, OpenCode asks for nothing.
     if (short_name_of(spec.program) == "opencode" && spec.permissions != Permissions::Full) {
         launch.environment["OPENCODE_PERMISSION"] =

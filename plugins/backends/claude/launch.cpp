@@ -16,6 +16,20 @@ std::string backstop_usd(Micros allowance) {
     return fmt::format("{:.2f}", to_usd(allowance + std::max(allowance / 2, to_micros(1))));
 }
 
+Needs claude_needs() {
+    const std::string folder = own_folder("CLAUDE_CONFIG_DIR", ".claude");
+    Needs needs{.logins = {folder + "/.credentials.json"},
+                .variables = {"ANTHROPIC_*", "CLAUDE_*", "DISABLE_*", "API_TIMEOUT_MS", "MAX_THINKING_TOKENS"},
+                .hosts = {"api.anthropic.com", "platform.claude.com"},
+                // The rest of this file is about the user's other projects and servers.
+                .extracts = {{own_folder("CLAUDE_CONFIG_DIR", "") + "/.claude.json",
+                              {"oauthAccount", "primaryApiKey", "userID"}}}};
+    for (const char* name : {"settings.json", "CLAUDE.md", "agents", "commands", "skills"}) {
+        needs.settings.push_back(folder + "/" + name);
+    }
+    return needs;
+}
+
 }  // namespace
 
 Launch launch_for(const AttemptSpec& spec) {
@@ -27,6 +41,7 @@ Launch launch_for(const AttemptSpec& spec) {
     };
     add({"--model", spec.model.empty() ? "sonnet" : spec.model});
     add(permission_arguments(spec));
+    add({"--disallowedTools=Read(//**/.squad/secrets.yaml)"});
     if (!spec.conversation.empty()) {
         add({"--resume", spec.conversation});
     }
@@ -58,6 +73,10 @@ Launch launch_for(const AttemptSpec& spec) {
 
     launch.writable = {own_folder("CLAUDE_CONFIG_DIR", ".claude") + "/",
                        own_folder(nullptr, ".claude.json")};
+    launch.needs = claude_needs();
+    if (spec.sandboxed) {
+        launch.environment["IS_SANDBOX"] = "1";  // Else it refuses root a full shell.
+    }
     launch.environment["CLAUDE_CODE_TMPDIR"] = spec.scratch;
     // Background work would start paid turns after the answer.
     launch.environment["CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"] = "1";

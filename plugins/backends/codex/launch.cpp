@@ -10,6 +10,9 @@
 namespace squads::codex {
 namespace {
 
+// Its own sandbox cannot be made inside ours, which then does that work.
+constexpr const char* no_sandbox = "--sandbox=danger-full-access";
+
 // TOML reads JSON's strings, booleans and lists; only its tables are spelt otherwise.
 std::string to_toml(const Json& value) {
     if (!value.is_object()) {
@@ -28,7 +31,7 @@ void configure(Launch& launch, std::string_view key, const Json& value) {
 
 // A trusted project's hooks and MCP servers would run outside the sandbox.
 void hold_to_reading(const AttemptSpec& spec, Launch& launch) {
-    launch.argv.insert(launch.argv.end(), {"--sandbox=read-only", "--ignore-rules"});
+    launch.argv.insert(launch.argv.end(), {spec.sandboxed ? no_sandbox : "--sandbox=read-only", "--ignore-rules"});
     Json projects;
     for (fs::path folder = spec.workspace; folder.has_relative_path();
          folder = folder.parent_path()) {
@@ -101,6 +104,14 @@ void add_servers(const AttemptSpec& spec, Node given, Launch& launch, Out& out) 
 
 Launch launch_for(const AttemptSpec& spec, Out& out) {
     Launch launch{.argv = {"codex", "exec", "--json", "--skip-git-repo-check"}};
+    if (spec.sandboxed) {
+        const std::string home = own_folder("CODEX_HOME", ".codex");
+        launch.writable = {home + "/"};
+        launch.needs = {.logins = {home + "/auth.json"},
+                        .settings = {home + "/*.toml", home + "/AGENTS.md", home + "/skills"},
+                        .variables = {"OPENAI_*", "CODEX_*"},
+                        .hosts = {"api.openai.com", "auth.openai.com", "chatgpt.com"}};
+    }
     // The agent may write TMPDIR, so the servers' scripts, which run unconfined, lie above it.
     launch.files["tmp/.keep"] = "";
     launch.environment["TMPDIR"] = spec.scratch + "/tmp";
@@ -114,10 +125,10 @@ Launch launch_for(const AttemptSpec& spec, Out& out) {
     }
     if (spec.permissions == Permissions::Read) {
         hold_to_reading(spec, launch);
-    } else if (spec.permissions == Permissions::Edit) {
+    } else if (spec.permissions == Permissions::Edit && !spec.sandboxed) {
         hold_to_editing(spec, launch);
     } else {
-        launch.argv.emplace_back("--sandbox=danger-full-access");
+        launch.argv.emplace_back(no_sandbox);
     }
     const Json servers = servers_at_level(spec);
     add_servers(spec, Node(servers), launch, out);

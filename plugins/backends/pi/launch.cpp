@@ -26,6 +26,10 @@ Launch launch_for(const AttemptSpec& spec) {
                   .keep_input_open = true,
                   .writable = {own_folder("PI_CODING_AGENT_DIR", ".pi/agent") + "/",
                                own_folder("PI_CODING_AGENT_SESSION_DIR", ".pi/agent") + "/"}};
+    // Its auth.json can name commands, so it is among what cannot be written.
+    launch.needs = needs_of_any_provider();
+    launch.needs.settings = {launch.writable[0] + "*.json", launch.writable[0] + "*.md"};
+    launch.needs.variables.emplace_back("PI_*");
     const auto add = [&](const Row& more) {
         launch.argv.insert(launch.argv.end(), more.begin(), more.end());
     };
