@@ -1,6 +1,7 @@
 // A project's team, driven from the command line. Its runner ends with this object.
 #pragma once
 
+#include "assistants/profile.hpp"
 #include "support/fixture.hpp"
 
 namespace squads::testing {
@@ -47,5 +48,11 @@ public:
 private:
     Scratch& scratch_;
 };
+
+// The call with which that assistant looks at the board.
+inline ModelReply list_board(const std::string& name) {
+    return name == "pi" ? use("squads_board_list", Json::object())
+                        : profiles().at(name).call_mcp(name == "gemini" ? "squads-team" : "squads", "board_list");
+}
 
 }  // namespace squads::testing

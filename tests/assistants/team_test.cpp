@@ -22,12 +22,6 @@ protected:
         });
     }
 
-    static ModelReply list_board(const std::string& name) {
-        return name == "pi" ? use("squads_board_list", Json::object())
-                            : profiles().at(name).call_mcp(
-                                  name == "gemini" ? "squads-team" : "squads", "board_list");
-    }
-
     // Only the desk tells an agent of it.
     void add_paused_task() {
         team.command(

@@ -96,7 +96,8 @@ CommandRequest command_request(const Invocation& hook) {
             .command = command,
             .directory = hook.request.directory,
             .timeout_ms = hook.settings.timeout_ms,
-            .environment = environment_of(hook)};
+            .environment = environment_of(hook),
+.readable = {hook.script.parent_path()}};
 }
 
 void write_log(const Invocation& hook, bool reopened) {

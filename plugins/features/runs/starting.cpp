@@ -24,6 +24,7 @@ RunSettings settings_of(const RunRequest& request) {
                          .model = request.model,
                          .retries = request.retry,
                          .parallel = request.parallel};
+    request.place.apply_to(settings);
     if (request.budget) {
         settings.budget_micros = std::max<Micros>(to_micros(*request.budget), 1);
     }
@@ -148,6 +149,9 @@ void add_outline(View& shown, const PlanPreview& preview) {
     for (const TaskPreview& task : preview.tasks) {
         if (task.workspace != shared_workspace) {
             judged["In a " + task.workspace].push_back(task.task);
+        }
+        if (task.executor != local_executor) {
+            judged["On " + task.executor].push_back(task.task);
         }
         for (const std::string& check : task.checks) {
             judged[fmt::format("Checked by `{}`", check)].push_back(task.task);

@@ -3,7 +3,7 @@
 
 #include <squads/budget.hpp>
 #include <squads/host.hpp>
-#include <squads/setup.hpp>
+#include <squads/support/sandbox_flags.hpp>
 
 namespace squads::runs {
 
@@ -34,9 +34,10 @@ struct RunRequest {
     bool fix_check = false;
     std::optional<std::string> check;
     std::optional<std::string> race;
+    SandboxFlags place;
     SQUADS_FIELDS(target, task, task_file, run, backend, model, budget, timeout, deadline, retry,
                   parallel, agent, lead, verbose, echo, dry_run, detach, watch, worktree,
-                  no_worktree, land, squash, no_check, fix_check, check, race)
+                  no_worktree, land, squash, no_check, fix_check, check, race, place)
 };
 
 Reply start_run(const Host& host, const RunRequest& request);

@@ -152,6 +152,7 @@ void read_settings(const Field& settings, const Row& tools_in_body, Agent& agent
         agent.retries = retries.whole_number(0, 1000);
     }
     agent.workspace = fold_case(loose_text(settings.any({"workspace"})));
+    agent.executor = fold_case(loose_text(settings.any({"executor"})));
     if (const Field check = settings.any({"check"})) {
         agent.check = read_check(check);
     }

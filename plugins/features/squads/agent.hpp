@@ -23,6 +23,7 @@ struct Agent {
     std::optional<std::int64_t> timeout_ms;
     std::optional<int> retries;
     std::string workspace;
+    std::string executor;
     std::string check;
     std::optional<int> rework;
     std::optional<size_t> max_context_bytes;

@@ -24,6 +24,7 @@ struct Squad {
     std::string effort;
     std::string lead;
     std::string workspace;
+    std::string executor;
     Row paths;
     Row backends;
     std::map<std::string, std::string> models;  // default, expensive and cheap.

@@ -106,7 +106,7 @@ public:
                  .task = request_.task,
                  .defaults = {project_.backends_of(squad_), "sonnet",
                               config.agent_budget.value_or(usual_agent_cap), usual_timeout_ms,
-                              squad_.workspace},
+                              squad_.workspace, 0, squad_.executor},
                  .briefing = standing_instructions(),
                  .budget_micros = squad_.budget.per_run,
                  .check_command =
@@ -295,7 +295,8 @@ private:
             .check = agent.check,
             .rework = agent.rework,
             .on_finish = Call{"memory.absorb",
-                              memory::AbsorbRequest{project_.root(), squad_.name, agent.name}}};
+                              memory::AbsorbRequest{project_.root(), squad_.name, agent.name}},
+.executor = agent.executor};
         std::ranges::copy(rules_for(squad_.tools), std::back_inserter(task.allowed_tools));
         if (after_the_others && !plan_.tasks.empty()) {
             task.depends_on = {plan_.tasks.back().name};

@@ -211,6 +211,9 @@ Reply spawn(const Host& host, const SpawnRequest& request) {
     View notes;
     PlanTask teammate = recruit(host, crew, request, words, notes);
     teammate.claims = settings.auto_claim && !request.no_claim;
+    if (request.sandbox || !request.on.empty()) {
+        teammate.executor = request.on.empty() ? any_sandbox : fold_case(request.on);
+    }
 
     Reply reply;
     if (crew) {

@@ -14,7 +14,9 @@ struct SpawnRequest {
     std::string agent;
     std::optional<double> budget;
     bool no_claim = false;
-    SQUADS_FIELDS(team, name, words, backend, model, agent, budget, no_claim)
+    bool sandbox = false;
+    std::string on;
+    SQUADS_FIELDS(team, name, words, backend, model, agent, budget, no_claim, sandbox, on)
 };
 
 Reply spawn(const Host& host, const SpawnRequest& request);

@@ -86,8 +86,8 @@ void declare_swarm(Plugin& plugin) {
          {"dryRun", "-d,--dry-run", Flag, "", "Show the plan or the planner's prompt, and stop"}});
     plugin.operation(
         {"teams.swarm", "", "swarm", group, "Plan a goal, and have specialists do it",
-         R"(squads swarm "add a REST API for tasks, with tests" --budget 5)", arguments},
-        swarm);
+         R"(squads swarm "add a REST API for tasks, with tests" --budget 5)", with_sandbox_flags(arguments)},
+        taking_sandbox_flags<SwarmRequest, swarm>);
     plugin.operation({"teams.judge_plan"}, judge_plan);
 }
 
@@ -102,7 +102,9 @@ void declare_members(Plugin& plugin) {
                   .type = Words,
                   .help = "[fresh|branch] [shared|worktree] [plan]"},
                  {"agent", "-a,--agent", Text, "", "Make it this specialist, such as backend"},
-                 {"noClaim", "--no-claim", Flag, "", "It takes only the tasks assigned to it"}},
+                 {"noClaim", "--no-claim", Flag, "", "It takes only the tasks assigned to it"},
+{"sandbox", "--sandbox", Flag, "", "Confine it, as config's `sandbox` says"},
+{"on", "--on", Text, "NAME", "Where it runs: local, bubblewrap, docker or podman"}},
                 "Cap the whole team's spend (usually 20)"))),
         spawn);
     plugin.operation(

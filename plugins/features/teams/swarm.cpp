@@ -184,6 +184,7 @@ Reply swarm(const Host& host, const SwarmRequest& request) {
     RunSettings running{
         .parallel = terms.parallel,
         .stops_to_ask = terms.asks && !request.detach && ::isatty(STDIN_FILENO) == 0};
+    request.place.apply_to(running);
     if (request.land) {
         running.on_success = Call{"edits.land", {{"squash", request.squash}, {"automatic", true}}};
     }

@@ -1,7 +1,7 @@
 // `squads swarm`: a team that is planned from a goal, and ends when its tasks have.
 #pragma once
 
-#include <squads/host.hpp>
+#include <squads/support/sandbox_flags.hpp>
 
 namespace squads::teams {
 
@@ -21,6 +21,7 @@ struct SwarmRequest {
     bool squash = false;
     bool detach = false;
     bool dry_run = false;
+    SandboxFlags place;
     SQUADS_FIELDS(goal, tasks, plan, yes, budget, backend, model, parallel, check, no_check,
                   fix_check, land, squash, detach, dry_run)
 };

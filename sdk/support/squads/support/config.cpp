@@ -271,7 +271,7 @@ std::optional<std::int64_t> parse_size(std::string_view text) {
     const double number = std::strtod(folded.c_str(), &end);
     const std::string_view unit = trim(end);
     const size_t power = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
-    if (power == std::string_view::npos || !(number > 0 && number < 1e6) ||
+    if (power == std::string_view::npos || !(number >= 0.001 && number < 4e6) ||
         (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
         return std::nullopt;
     }

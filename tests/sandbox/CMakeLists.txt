@@ -1,0 +1,1 @@
+squads_tests(sandbox squads-profiles squads-documents PkgConfig::httplib)
