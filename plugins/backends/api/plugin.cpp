@@ -18,6 +18,7 @@ std::string helper_of(const Host& host) {
 // For a tier the helper chooses the provider, as only it sees which keys there are.
 Needs needs_of(const std::string& model) {
     Needs needs{.variables = {"SQUADS_API_*", any_providers_key}};
+    needs.settings = {own_folder("XDG_CONFIG_HOME", ".config") + "/git/ignore"};
     const Provider* named = provider_of(model);
     for (const Provider& provider : providers()) {
         if (named == nullptr || named == &provider) {
