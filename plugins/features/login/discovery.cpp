@@ -39,7 +39,7 @@ Error bad_metadata(std::string cause) {
 }
 
 // What a remote server names must not be one of this machine's own services.
-const std::string& named_by(const std::string& server, const std::string& url) {
+std::string named_by(const std::string& server, const std::string& url) {
     if (!url.empty() && http::parse_url(url).loopback && !http::parse_url(server).loopback) {
         throw bad_metadata(fmt::format("{} names an address on this machine", server));
     }

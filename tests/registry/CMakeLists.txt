@@ -1,0 +1,20 @@
+# The scripts are copied beside the packages that they import.
+set(oauth "${CMAKE_CURRENT_BINARY_DIR}/oauth")
+foreach(name package.json issuer.mjs browser.mjs)
+    configure_file(${name} "${oauth}/${name}" COPYONLY)
+endforeach()
+add_custom_command(OUTPUT "${oauth}/installed"
+    COMMAND npm install --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error
+    COMMAND "${CMAKE_COMMAND}" -E touch installed
+    DEPENDS "${oauth}/package.json"
+    WORKING_DIRECTORY "${oauth}"
+    VERBATIM)
+add_custom_target(real-oauth-server DEPENDS "${oauth}/installed")
+
+squads_tests(registry PkgConfig::httplib)
+target_compile_definitions(registry-tests PRIVATE OAUTH_DIR="${oauth}")
+add_dependencies(registry-tests real-assistants real-oauth-server)
+
+add_library(registry-layout OBJECT layout.c)
+target_link_libraries(registry-layout PRIVATE Squads::abi)
+target_compile_options(registry-layout PRIVATE -std=c11 -Wpedantic -Werror)
