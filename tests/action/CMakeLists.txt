@@ -1,0 +1,1 @@
+squads_tests(action squads-documents)
