@@ -65,6 +65,17 @@ TEST_F(Auth, StoredCredentialsReachTheServerAndNoOtherFile) {
     EXPECT_EQ(call("auth.resolve")["mode"], "api-key");
 }
 
+TEST_F(Auth, TheModeHoldsInASandbox) {
+    if (shell("bwrap --ro-bind / / true").exit != 0) {
+        GTEST_SKIP() << "bubblewrap does not work here";
+    }
+    set("executor", "sandbox");
+    piped("dummy-stored-token", "secrets set claude");
+    choose("subscription");
+    EXPECT_EQ(credential_of_a_run(), "Bearer dummy-stored-token");
+    EXPECT_EQ(files_holding("dummy-stored"), users_secrets.string() + "\n");
+}
+
 TEST_F(Auth, AModeNeverFallsBackToTheOtherCredential) {
     choose("subscription");
     EXPECT_EQ(run()["status"], "failed");

@@ -162,7 +162,7 @@ TEST_F(Secrets, DoctorMakesTheUsersFilePrivate) {
 
 TEST_F(Secrets, TestAsksEachSecretsOwnServer) {
     Loopback accepting([](const auto&, auto& out) {
-        out.set_content(R"({"self": "me", "data": []})", "application/json");
+        out.set_content(R"({"self": "me", "version": "9", "data": []})", "application/json");
     });
     Loopback refusing([](const auto&, auto& out) { out.status = 401; });
     variables["ANTHROPIC_BASE_URL"] = accepting.url;

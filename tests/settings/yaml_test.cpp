@@ -116,6 +116,13 @@ void expect_layout_kept(const std::string& before, const std::string& after,
     }
 }
 
+bool is_within(std::string_view part, std::string_view whole) {
+    for (const char letter : whole) {
+        part.remove_prefix(part.starts_with(letter) ? 1 : 0);
+    }
+    return part.empty();
+}
+
 Json::json_pointer pointer_to(const KeyPath& keys) {
     return Json::json_pointer(fmt::format("/{}", fmt::join(keys, "/")));
 }
@@ -178,13 +185,7 @@ TEST(YamlTree, AnyEditKeepsTheRestOfAnyFile) {
         tree[pointer_to(keys)] = value;
         EXPECT_EQ(parse_yaml("c.yaml", after).root(), tree);
         // A new key only adds bytes, so all the others keep their order.
-        auto rest = after.cbegin();
-        EXPECT_TRUE(was_there ||
-                    value_at(parse_yaml("c.yaml", before).root(), {keys[0]}) != nullptr ||
-                    std::ranges::all_of(before, [&](char letter) {
-                        rest = std::find(rest, after.cend(), letter);
-                        return rest != after.cend() && (++rest, true);
-                    }));
+        EXPECT_TRUE(was_there || is_within(before, after)) << after;
 
         for (const std::string& text : {before, after}) {
             std::string removed;

@@ -44,7 +44,7 @@ Json backends_named(const Host& host, const Json& value) {
 }
 
 Json executor_named(const Host& host, const Setting& setting, const Json& value) {
-    const std::string name = fold_case(trim(value.get<std::string>()));
+    std::string name = fold_case(trim(value.get<std::string>()));
     Row names = setting.key == "executor" ? Row{local_executor, any_sandbox} : Row();
     if (std::ranges::count(names, name) == 0) {
         for (const auto& entry : host.get<std::vector<ExecutorEntry>>("executors.list")) {

@@ -77,7 +77,7 @@ Json read_number(const Setting& setting, const Field& field) {
 }
 
 Json read_choice(const Setting& setting, const Field& field) {
-    const std::string name = fold_case(trim(field.nonblank_text()));
+    std::string name = fold_case(trim(field.nonblank_text()));
     const std::string hint = suggest(name, setting.choices);
     if (std::ranges::count(setting.choices, name) == 0 && (!setting.open || is_near_miss(hint))) {
         field.refuse("bad_value", fmt::format("'{}' cannot be '{}'", setting.key, clip(name, 60)),

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <climits>
+#include <set>
 #include <squads/squad.hpp>
 #include <squads/support/config.hpp>
 #include <squads/support/secrets.hpp>

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <functional>
+#include <set>
 #include <squads/inventory.hpp>
 #include <squads/support/config.hpp>
 #include <squads/support/files.hpp>

@@ -79,7 +79,7 @@ Error missing_credential(const Places& places, std::string_view service, std::st
 
 std::string users_address(const Places& places, std::string_view service) {
     const Service named = service_named(service);
-    const std::string address = named_address(places, named);
+    std::string address = named_address(places, named);
     // A model's server is only ever the one that assistants would use too.
     if (address != named.server || named.kind == ServiceKind::Planner ||
         named.kind == ServiceKind::Login ||
