@@ -138,7 +138,8 @@ TEST_F(Login, DecliningStoresNothing) {
 
 TEST_F(Login, SlowsDownWhenToldToUntilTheCodeRunsOut) {
     serve({{"codeSeconds", 4}, {"slowDowns", 1}});
-    const Result login = squads({"login"});
+    const Result login = squads({"login", "--json"});
+    EXPECT_THAT(text_of(login.json()["verificationUri"]), HasSubstr(issuer_));
     EXPECT_EQ(login.exit, 1);
     EXPECT_THAT(login.err, HasSubstr("ran out"));
     EXPECT_EQ(times("slow_down"), 1);

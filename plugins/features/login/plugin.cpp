@@ -107,7 +107,7 @@ std::string as_user(const Credential& credential) {
     return credential.user.empty() ? "" : " as " + credential.user;
 }
 
-Reply wait_for_user(const Host& host, const Pending& pending) {
+Reply finish_sign_in(const Host& host, const Pending& pending) {
     Credential credential = await_sign_in(pending);
     try {
         const std::string name = ask_who(credential).value_or("");
@@ -125,6 +125,19 @@ Reply wait_for_user(const Host& host, const Pending& pending) {
     return {.data = {{"registry", pending.origin}, {"loggedIn", true}, {"user", credential.user}},
             .view = {view::text(
                 fmt::format("Signed in to {}{}.", pending.origin, as_user(credential)))}};
+}
+
+// With --json, the one document has gone to the code, so a failure is told on stderr.
+Reply wait_for_user(const Host& host, const Pending& pending) {
+    try {
+        return finish_sign_in(host, pending);
+    } catch (const Error& error) {
+        if (!host.get<bool>("host.json")) {
+            throw;
+        }
+        host.warn(error.what());
+        return {.failed = true};
+    }
 }
 
 // The token leaves this machine whether or not the server can be told.
