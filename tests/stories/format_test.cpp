@@ -155,7 +155,7 @@ TEST_F(Citations, WhatIsNotThereIsFoundWithItsLine) {
     EXPECT_THAT(check("## Context\n"
                       "1. `src/shop/gone.py` — all of it\n"
                       "2. `src/shop/cart.py` — lines 2–90\n"
-                      "3. `shop/cart.py:70` has `Cart.remove_item()`\n"
+                      "3. `shop/cart.py:70` is long. See `Cart.remove_item()` (3-4).\n"
                       "4. `gone.md`\n"
                       "## Implementation tasks\n"
                       "Add a route to `src/routes.py`. Change `add_it` in `cart.py`.\n"),
@@ -167,7 +167,7 @@ TEST_F(Citations, WhatIsNotThereIsFoundWithItsLine) {
 TEST_F(Citations, WhatThePlanWillMakeAndWhatIsNoPathAreNoFault) {
     EXPECT_THAT(
         check("## Context\n"
-              "1. `src/shop/cart.py` — ~lines 1-40: `add_item` and `Cart`. No `total` yet.\n"
+              "1. `src/shop/cart.py` — ~lines 1-40: `add_item` and `Cart`. It is then `async`.\n"
               "2. `.env.local` has `other`\n"
               "## Implementation tasks\n"
               "**Create file: `src/tax/rates.py`**, then import `src/tax/` in `src/shop/`.\n"

@@ -131,6 +131,19 @@ TEST_F(Planning, ACancelLeavesAPartialPlanWhichAResumeFinishes) {
     EXPECT_EQ(tries("scout"), 1);
 }
 
+TEST_F(Planning, AKilledRunIsListedAndItsCancelLeavesAPartialPlan) {
+    script("draft", "tell drafting; await never");
+    Child planning = start({"new-plan", "login"});
+    ASSERT_TRUE(eventually([&] { return is_file(home / ".cache/drafting"); }));
+    planning.signal(SIGKILL);
+    planning.wait();
+
+    EXPECT_EQ(last_record().at("status"), "interrupted");
+    succeed({"cancel", "last"});
+
+    EXPECT_THAT(plan("auth/01-story-login.partial.md"), HasSubstr("SCOUTED"));
+}
+
 TEST_F(Planning, ADetachedRunFilesItsPlanInTheProjectThatWasNamed) {
     directory = home;
     const std::string id = text_of(json({"-C", project, "new-plan", "login", "--detach"}).at("id"));

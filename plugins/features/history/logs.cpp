@@ -1,6 +1,7 @@
 #include "logs.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -60,8 +61,9 @@ std::array<std::vector<Log>, 2> find_logs(const std::string& runs) {
             name == id + kit_ending || (name == id + kit_ending + ".gz" &&
                                         !std::ranges::binary_search(names, id + kit_ending));
         std::optional<Log> log = name == id ? own_log(runs, id)
-                                 : is_kits  ? log_at(id, runs + "/" + id + kit_ending)
-                                            : std::nullopt;
+                                 : is_kits
+                                     ? log_at(id, fmt::format("{}/{}{}", runs, id, kit_ending))
+                                     : std::nullopt;
         if (log) {
             pools.at(is_kits || std::ranges::binary_search(names, id + ".json") ? 1 : 0)
                 .push_back(std::move(*log));
@@ -152,13 +154,13 @@ void retain_logs(const Host& host, const fs::path& project) {
 void link_log(const fs::path& runs, const std::string& id) {
     const std::optional<Log> log = own_log(runs, id);
     for (const std::string ending : {"", ".gz"}) {
-        const fs::path link = runs / (id + kit_ending + ending);
+        const fs::path link = runs / fmt::format("{}{}{}", id, kit_ending, ending);
         std::error_code ignored;
         if (fs::is_symlink(link, ignored)) {
             fs::remove(link, ignored);
         }
         if (log && log->packed != ending.empty()) {
-            fs::create_symlink(id + own_ending + ending, link, ignored);
+            fs::create_symlink(fmt::format("{}{}{}", id, own_ending, ending), link, ignored);
         }
     }
 }

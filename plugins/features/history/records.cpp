@@ -41,21 +41,26 @@ std::optional<Json> load_record(const Host& host, const fs::path& path) {
     }
 }
 
-// One that is going on has no record yet, or has that of its last stop.
-void add_running(const Host& host, std::vector<Json>& records) {
-    for (const auto& run : host.get<std::vector<RunReport>>("journal.runs", {{"running", true}})) {
-        if (run.target == planning_target) {
-            const size_t slash = run.task.find('/');
-            std::erase_if(records,
-                          [&](const Json& record) { return record.at("runId") == run.id; });
-            records.push_back({{"runId", run.id},
-                               {"status", run.status},
-                               {"feature", run.task.substr(0, slash)},
-                               {"storyId", run.task.substr(slash + 1)},
-                               {"startedAt", run.started_at},
-                               {"durationMs", run.duration_ms},
-                               {"costUsd", run.cost_usd}});
+// One that is going on, or whose runner was killed, has no record or only that of an earlier stop.
+void add_unfinished(const Host& host, std::vector<Json>& records) {
+    for (const auto& run : host.get<std::vector<RunReport>>("journal.runs", {{"limit", 100}})) {
+        if (run.target != planning_target ||
+            (run.status != RunStatus::Running && run.status != RunStatus::Interrupted)) {
+            continue;
         }
+        auto record = std::ranges::find(records, run.id,
+                                        [](const Json& each) { return text_at(each, "/runId"); });
+        record = record != records.end() ? record : records.insert(record, Json::object());
+        const size_t slash = run.task.find('/');
+        record->update(
+            {{"runId", run.id},
+             {"status", run.status},
+             {"feature", run.task.substr(0, slash)},
+             {"storyId", run.task.substr(slash + 1)},
+             {"startedAt", run.started_at},
+             {"durationMs", run.duration_ms},
+             {"costUsd", run.cost_usd},
+             {"partial", run.status != RunStatus::Running && value_at<bool>(*record, "/partial")}});
     }
 }
 
@@ -70,7 +75,7 @@ std::vector<Json> read_records(const Host& host, const std::string& prefix) {
             }
         }
     }
-    add_running(host, records);
+    add_unfinished(host, records);
     std::erase_if(records, [&](const Json& record) {
         return !text_at(record, "/runId").starts_with(prefix);
     });

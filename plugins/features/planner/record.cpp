@@ -34,7 +34,8 @@ std::string model_of(const PlanningRun& run) {
             most = &entry;
         }
     }
-    return most != nullptr ? most->model : run.task(draft_task)->model;
+    const std::string& model = most != nullptr ? most->model : run.task(draft_task)->model;
+    return model.empty() ? "default" : model;
 }
 
 Stats stats_of(const PlanningRun& run) {

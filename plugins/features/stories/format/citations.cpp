@@ -6,7 +6,6 @@
 #include <set>
 #include <span>
 #include <squads/support/format.hpp>
-#include <squads/support/git.hpp>
 
 #include "plan_text.hpp"
 
@@ -65,10 +64,11 @@ bool speaks_of_making(const Row& words) {
                               "generate", "generates", "write", "introduce", "scaffold"});
 }
 
-// The words of the sentence that goes on at `end`, without what is in backticks.
-Row sentence_before(std::string_view line, const char* end) {
+// The words of its sentence so far, without what is in backticks.
+Row sentence_before(std::string_view line, const Quote& quote) {
     std::string prose;
-    const std::vector<std::string_view> pieces = split({line.data(), end}, '`');
+    const std::vector<std::string_view> pieces =
+        split(line.substr(0, span_in(line, quote.text).begin), '`');
     for (size_t at = 0; at < pieces.size(); at += 2) {
         prose.append(pieces[at]) += ' ';
     }
@@ -79,7 +79,7 @@ Row sentence_before(std::string_view line, const char* end) {
 // "Create `a`", "`a` (new)" and "move `a` to `b`", but not "add a route to `a`".
 bool is_said_to_be_new(std::string_view line, const Quote& quote) {
     const Row after = words_in(quote.after.substr(0, 40));
-    const Row before = sentence_before(line, quote.text.data());
+    const Row before = sentence_before(line, quote);
     const Row near = words_in(quote.before);
     if ((!after.empty() && is_one_of(after[0], {"new", "create", "created"})) ||
         find_folded(quote.after, "not exist") != nowhere) {
@@ -98,8 +98,7 @@ bool is_said_to_be_new(std::string_view line, const Quote& quote) {
 
 size_t take_number(std::string_view& text) {
     size_t number = 0;
-    const char* end = text.data() + text.size();
-    text = {std::from_chars(text.data(), end, number).ptr, end};
+    text = {std::from_chars(text.begin(), text.end(), number).ptr, text.end()};
     return number;
 }
 
@@ -135,6 +134,12 @@ size_t last_line_in_prose(std::string_view prose) {
         }
     }
     return last;
+}
+
+// " (12-30)" or " (lines 12-30)"
+bool gives_lines(std::string_view after) {
+    return after.starts_with(" (line") ||
+           (after.starts_with(" (") && last_line_of(after.substr(2), true) > 0);
 }
 
 std::optional<Citation> as_citation(std::string_view text) {
@@ -198,24 +203,37 @@ private:
     void read_quotes(const markdown::Line& line, const std::vector<Quote>& quotes) {
         const size_t first = citations.size();
         std::string_view awaiting;  // "`symbol` in", before its path.
+        bool same_sentence = false;
         for (const Quote& quote : quotes) {
             if (std::optional<Citation> cited = cite(line, quote, &quote == quotes.data())) {
                 cited->symbols.assign(awaiting.empty() ? 0 : 1, std::string(awaiting));
                 citations.push_back(std::move(*cited));
                 awaiting = {};
+                same_sentence = true;
             } else {
-                const std::string_view symbol = existing_symbol(line.body, quote);
-                awaiting = trim(quote.after) == "in" ? symbol : "";
-                if (!symbol.empty() && awaiting.empty() && is_context_ &&
-                    citations.size() > first) {
-                    citations.back().symbols.emplace_back(symbol);
-                }
+                awaiting = take_symbol(
+                    line.body, quote,
+                    citations.size() > first && (same_sentence || gives_lines(quote.after)));
             }
+            same_sentence &=
+                quote.after.find(". ") == nowhere && quote.after.find(".** ") == nowhere;
             if (citations.size() > first) {
                 citations.back().last_line =
                     std::max(citations.back().last_line, last_line_in_prose(quote.after));
             }
         }
+    }
+
+    // Returns it if its path is still to come.
+    std::string_view take_symbol(std::string_view line, const Quote& quote, bool follows_path) {
+        const std::string_view symbol = existing_symbol(line, quote);
+        if (trim(quote.after) == "in") {
+            return symbol;
+        }
+        if (!symbol.empty() && is_context_ && follows_path) {
+            citations.back().symbols.emplace_back(symbol);
+        }
+        return {};
     }
 
     std::optional<Citation> cite(const markdown::Line& line, const Quote& quote, bool leads) const {
@@ -238,11 +256,12 @@ private:
     }
 
     static std::string_view existing_symbol(std::string_view line, const Quote& quote) {
-        const Row before = sentence_before(line, quote.text.data());
+        const Row before = sentence_before(line, quote);
         const bool is_to_come =
             speaks_of_making(before) ||
             has_one_of(before, {"no", "not", "will", "define", "implement", "rename", "replace",
-                                "export", "declare", "set", "use", "call", "import", "put"});
+                                "export", "declare", "set", "use", "call", "import", "put",
+                                "becomes", "gains", "gets", "must", "should"});
         return is_to_come ? "" : as_symbol(quote.text);
     }
 
@@ -321,40 +340,7 @@ private:
     std::map<std::string, Row> resolved_;
 };
 
-Row walk_folder(const fs::path& workspace) {
-    constexpr size_t most_files = 100'000;
-    Row files;
-    std::error_code error;
-    for (fs::recursive_directory_iterator
-             entry(workspace, fs::directory_options::skip_permission_denied, error),
-         end;
-         !error && entry != end && files.size() < most_files; entry.increment(error)) {
-        const std::string name = entry->path().filename();
-        if (std::error_code ignored; name.starts_with('.') || name == "node_modules") {
-            entry.disable_recursion_pending();
-        } else if (entry->is_regular_file(ignored)) {
-            files.push_back(entry->path().lexically_relative(workspace));
-        }
-    }
-    return files;
-}
-
 }  // namespace
-
-Row project_files(const Host& host, const fs::path& workspace) {
-    Row files;
-    try {
-        const std::string listed =
-            Git(host, workspace).bytes({"ls-files", "-z", "-c", "-o", "--exclude-standard"});
-        const std::vector<std::string_view> names = split(listed, '\0');
-        files.assign(names.begin(), names.end());
-    } catch (const Error&) {
-        files = walk_folder(workspace);
-    }
-    std::erase_if(files, [](const std::string& file) { return leads_to(".squad/", file); });
-    std::ranges::sort(files);
-    return files;
-}
 
 Findings check_citations(std::string_view plan, const fs::path& workspace, const Row& files) {
     CitedProject project(workspace, files);

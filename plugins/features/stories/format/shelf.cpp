@@ -20,8 +20,7 @@ constexpr size_t intake_head_bytes = 4096;
 Row entries_of(const fs::path& folder, bool folders) {
     Row names;
     // A directory_iterator takes longer to build its paths than the files take to read.
-    const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()),
-                                                              ::closedir);
+    const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
     while (const dirent* entry = listing ? ::readdir(listing.get()) : nullptr) {
         struct stat status{};
         const bool is_asked =
@@ -280,7 +279,8 @@ std::vector<Story> match_stories(const Places& places, const std::string& target
     std::array<std::vector<Story>, 3> ranks;  // As typed, in another case, and by its ticket.
     for (const std::string& feature : features) {
         const auto is_named = [&](const std::string& id) {
-            return fold_case(id) == wanted || fold_case(feature + "/" + id) == wanted;
+            return fold_case(id) == wanted ||
+                   fold_case(fmt::format("{}/{}", feature, id)) == wanted;
         };
         if (!may_be_ticket &&
             std::ranges::none_of(entries_of(layout.stories() / feature, true), is_named)) {
