@@ -13,12 +13,17 @@ void measure_issues() {
     Words repositories;
     for (int repository = 0; repository < 10; ++repository) {
         repositories.push_back(fmt::format("repo{}", repository));
-        for (int issue = 0; issue < 30; ++issue) {
-            github.add({.title = fmt::format("Issue {}", issue),
-                        .labels = {"bug"},
-                        .project = repositories.back()});
-        }
     }
+    // One page made beforehand, or the stand-in's own work would be timed too.
+    Json page = Json::array();
+    for (int number = 1; number <= 30; ++number) {
+        page.push_back({{"number", number},
+                        {"title", "An issue"},
+                        {"state", "open"},
+                        {"labels", {"bug"}},
+                        {"body", std::string(3000, 'x')}});
+    }
+    github.fail({.body = page.dump()});
     github.delay(200);
     const double milliseconds = bench.time(
         {bench.product({"issues", "-r", fmt::to_string(fmt::join(repositories, ","))})}, 10)[0];

@@ -213,25 +213,6 @@ TEST_F(Squads, ViewsPutCommitsDownToSquadsByTrailerScopeOrPath) {
     EXPECT_EQ(json({"context"})["goals"]["active"], 2);
 }
 
-TEST_F(Squads, AFullDashboardAsksGhAndDoesWithoutIt) {
-    add_website();
-    write_program(root / "bin/gh", R"sh(#!/bin/sh
-case "$1 $4" in
-"pr merged") echo '[{"title": "feat(website): x", "labels": []}, {"title": "y", "labels": []}]' ;;
-"issue open") echo '[{"title": "z", "labels": [{"name": "squad:website"}]}]' ;;
-*) echo '[]' ;;
-esac)sh");
-    const Json squad = json({"dash", "-f"})["squads"][0];
-    EXPECT_EQ(fmt::format("{} {} {}", text_of(squad["mergedPrs"]), text_of(squad["openIssues"]),
-                          text_of(squad["closedIssues"])),
-              "1 1 0");
-
-    write_program(root / "bin/gh", "#!/bin/sh\necho not logged in >&2; exit 4");
-    const Result result = squads({"dash", "-f"});
-    EXPECT_EQ(result.exit, 0);
-    EXPECT_THAT(result.err, HasSubstr("not logged in"));
-}
-
 TEST_F(Squads, HistoryHasOurRunsAndSquadsClisLogs) {
     add_website();
     write(".agents/memory/website/critic/executions.md",

@@ -120,10 +120,10 @@ Reply dashboard(const Host& host, const ViewRequest& request) {
     });
 
     Json squads = Json::array();
-    Block table = view::table(
-        github ? Row{"squad", "commits", "PRs", "issues closed/open", "open goals", "progress"}
-               : Row{"squad", "commits", "open goals", "progress"},
-        {});
+    Block table = view::table({"squad", "commits", "open goals", "progress"}, {});
+    if (github) {
+        add_headings(table.columns);
+    }
     View details;
     double progress = 0;
     for (const Standing& squad : survey.squads) {
@@ -140,11 +140,7 @@ Reply dashboard(const Host& host, const ViewRequest& request) {
                 fmt::format("{}/{}", squad.open_goals(), squad.goals.size()),
                 bar(squad.progress(), 10)});
         if (github) {
-            const GitHubCounts& counts = (*github)[squad.name];
-            squads.back().update(counts);
-            row.insert(row.begin() + 2,
-                       {std::to_string(counts.merged_prs),
-                        fmt::format("{}/{}", counts.closed_issues, counts.open_issues)});
+            add_counts((*github)[squad.name], squads.back(), row);
         }
         if (const std::string text = request.verbose ? describe_open_goals(squad.goals, SIZE_MAX) +
                                                            latest_commits(squad, 3)
@@ -189,6 +185,11 @@ Reply results(const Host& host, const ViewRequest& request) {
         .view = {
             view::heading("The last " + format_count(static_cast<size_t>(request.days), "day")),
             view::table({"squad", "commits", "executions", "cost", "goals done", "progress"}, {})}};
+    auto github =
+        request.full ? count_on_github(host, survey, days_ago(request.days)) : std::nullopt;
+    if (github) {
+        add_headings(reply.view[1].columns);
+    }
     for (const Standing& squad : survey.squads) {
         size_t runs = 0;
         Micros cost = 0;
@@ -206,6 +207,10 @@ Reply results(const Host& host, const ViewRequest& request) {
              format_usd(to_usd(cost)),
              fmt::format("{} of {}", squad.goals.size() - squad.open_goals(), squad.goals.size()),
              bar(squad.progress(), 10)});
+        if (github) {
+            add_counts((*github)[squad.name], reply.data["squads"].back(),
+                       reply.view[1].rows.back());
+        }
         if (const std::string text =
                 request.verbose || !request.squad.empty()
                     ? describe_open_goals(squad.goals, SIZE_MAX) + latest_commits(squad, 10)

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <squads/inventory.hpp>
 #include <squads/support/calendar.hpp>
+#include <squads/ticket.hpp>
 
 #include "commits.hpp"
 
@@ -12,38 +12,40 @@ namespace squads::activity {
 std::optional<std::map<std::string, GitHubCounts>> count_on_github(const Host& host,
                                                                    const Survey& survey,
                                                                    std::int64_t since) {
+    TrackerActivity found;
+    try {
+        found = host.get<TrackerActivity>("tracker.activity", {{"since", format_date(since)}});
+    } catch (const Error& error) {
+        host.warn(trim(fmt::format("no pull requests or issues are shown: {}. {}", error.what(),
+                                   error.problem().hint)));
+        return std::nullopt;
+    }
     const std::vector<SquadSummary> squads(survey.squads.begin(), survey.squads.end());
-    const std::string date = format_date(since);
-    const std::pair<Row, size_t GitHubCounts::*> lists[] = {
-        {{"gh", "pr", "list", "--state", "merged", "--search", "merged:>=" + date},
-         &GitHubCounts::merged_prs},
-        {{"gh", "issue", "list", "--state", "open"}, &GitHubCounts::open_issues},
-        {{"gh", "issue", "list", "--state", "closed", "--search", "closed:>=" + date},
-         &GitHubCounts::closed_issues}};
     std::map<std::string, GitHubCounts> counts;
-    for (auto [argv, count] : lists) {
-        argv.insert(argv.end(), {"--limit", "1000", "--json", "title,labels"});
-        const auto result = host.get<ProcessResult>(
-            "process.run", ProcessRequest{.argv = argv, .timeout_ms = 60'000});
-        const Json items = Json::parse(result.output, nullptr, false);
-        if (result.exit_status != 0 || !items.is_array()) {
-            host.warn(
-                fmt::format("no pull requests or issues are shown: {}",
-                            result.timed_out ? "gh did not answer" : first_line(result.errors)));
-            return std::nullopt;
-        }
-        for (const Json& item : items) {
-            const SquadSummary* owner = owner_by_scope(squads, item.value("title", ""));
-            for (const Json& label : item.value("labels", Json::array())) {
-                const auto labelled = std::ranges::find(
-                    squads, label.value("name", ""),
-                    [](const SquadSummary& squad) { return "squad:" + squad.name; });
-                owner = labelled == squads.end() ? owner : &*labelled;
-            }
+    const auto add = [&](const auto& items, size_t GitHubCounts::* count) {
+        for (const auto& item : items) {
+            const auto labelled = std::ranges::find_if(squads, [&](const SquadSummary& squad) {
+                return std::ranges::count(item.labels, "squad:" + squad.name) > 0;
+            });
+            const SquadSummary* owner =
+                labelled == squads.end() ? owner_by_scope(squads, item.title) : &*labelled;
             ++(counts[owner != nullptr ? owner->name : ""].*count);
         }
-    }
+    };
+    add(found.merged, &GitHubCounts::merged_prs);
+    add(found.open, &GitHubCounts::open_issues);
+    add(found.closed, &GitHubCounts::closed_issues);
     return counts;
+}
+
+void add_headings(Row& columns) {
+    columns.insert(columns.begin() + 2, {"PRs", "issues closed/open"});
+}
+
+void add_counts(const GitHubCounts& counts, Json& squad, Row& row) {
+    squad.update(counts);
+    row.insert(row.begin() + 2, {std::to_string(counts.merged_prs),
+                                 fmt::format("{}/{}", counts.closed_issues, counts.open_issues)});
 }
 
 }  // namespace squads::activity

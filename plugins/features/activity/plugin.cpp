@@ -36,6 +36,8 @@ void declare_views(Plugin& plugin) {
                       "squads status engineering",
                       {squad_argument(false), verbose("With agents, goals and the latest notes")}},
                      status);
+    const Argument full{"full", "-f,--full", Flag, "",
+                        "Ask the tracker for pull requests and issues too"};
     plugin.operation({"activity.dashboard",
                       "",
                       "dash",
@@ -43,7 +45,7 @@ void declare_views(Plugin& plugin) {
                       "Show goals beside commits and spend",
                       "squads dash --ceo",
                       {{"ceo", "-c,--ceo", Flag, "", "Only priorities and blockers"},
-                       {"full", "-f,--full", Flag, "", "Ask `gh` for pull requests and issues too"},
+                       full,
                        verbose("With each squad's goals and commits")},
                       {"dashboard"}},
                      dashboard_with_sessions);
@@ -66,6 +68,7 @@ void declare_views(Plugin& plugin) {
                       {squad_argument(false),
                        days(),
                        verbose("With each goal and its metrics"),
+                       full,
                        {.name = "by",
                         .flags = "--by",
                         .help = "With backend or model: how each has done on checked tasks",
