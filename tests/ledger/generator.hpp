@@ -29,10 +29,8 @@ public:
     std::vector<GeneratedCall> calls;
     size_t bytes = 0;
 
-    TranscriptGenerator(fs::path claude_folder, unsigned seed, std::set<Quirk> quirks = {})
-        : projects_(std::move(claude_folder) / "projects"),
-          dice_(seed),
-          quirks_(std::move(quirks)) {
+    TranscriptGenerator(const fs::path& claude_folder, unsigned seed, std::set<Quirk> quirks = {})
+        : projects_(claude_folder / "projects"), dice_(seed), quirks_(std::move(quirks)) {
         constexpr const char* words[] = {"return", "usage", "const", "token",  "user",  "é",
                                          "index",  "queue", "error", "日本語", "value", "the"};
         for (int line = 0; line < 4000; ++line) {

@@ -134,7 +134,7 @@ private:
         }
         std::unique_lock lock(shared_.turn, std::try_to_lock);
         if (!lock) {
-            if (calls > 0 && batch_.calls.size() < 32 * batch_calls) {
+            if (calls > 0 && batch_.calls.size() < 12 * batch_calls) {
                 return;
             }
             lock.lock();

@@ -73,7 +73,7 @@ Store::Store(const fs::path& state)
             fmt::format("{} was written by a later release of squads", file_in(state).string()),
             "Update squads.");
     }
-    database.execute_script("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192");
+    database.execute_script("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -6144");
 }
 
 std::int64_t Store::format() {

@@ -1,6 +1,7 @@
 // The ledger's database, and the shapes of its rows.
 #pragma once
 
+#include <map>
 #include <squads/money.hpp>
 #include <squads/support/database.hpp>
 

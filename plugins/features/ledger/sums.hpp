@@ -1,6 +1,9 @@
 // Adds up the ledger's totals.
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "range.hpp"
 #include "store.hpp"
 

@@ -2,6 +2,7 @@
 // but the prices, so the order in which files and the journal are read changes no figure.
 #pragma once
 
+#include <set>
 #include <squads/support/prices.hpp>
 
 #include "store.hpp"

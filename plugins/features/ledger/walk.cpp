@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
+#include <set>
 #include <squads/detector.hpp>
 #include <squads/tables.hpp>
 
@@ -48,7 +49,7 @@ struct Descent {
                                    beside.st_size, nanoseconds(beside.st_mtim)};
         found.files.push_back({&reader, path, static_cast<std::int64_t>(file.st_ino), file.st_size,
                                hash_of({reinterpret_cast<const char*>(facts), sizeof facts}),
-                               std::max(file.st_mtime, beside.st_mtime)});
+                               std::max(file.st_mtime, beside.st_mtime), "", file.st_size});
     }
 
     void visit(int folder, const dirent64& entry, const std::string& path, int depth) {
@@ -127,6 +128,9 @@ const Found& Walk::found() {
     std::vector<TranscriptFile>& files = found_.files;
     for (std::future<Found>& descent : std::exchange(descents_, {})) {
         Found more = descent.get();
+        if (more.files.size() > files.size()) {
+            files.swap(more.files);
+        }
         std::ranges::move(more.files, std::back_inserter(files));
         std::ranges::move(more.failures, std::back_inserter(found_.failures));
     }
@@ -136,38 +140,29 @@ const Found& Walk::found() {
 }
 
 Walk::Changes Walk::changes(Store& store) {
-    const std::vector<TranscriptFile>& files = found().files;
-    Changes changes;
+    found();
+    Changes changes{std::move(found_.files)};
+    std::vector<TranscriptFile>& files = changes.unread;
     auto next = files.begin();
-    const auto take = [&](std::string_view bookmark, std::int64_t read_bytes) {
-        TranscriptFile& file = changes.unread.emplace_back(*next);
-        file.bookmark = bookmark;
-        file.unread_bytes = file.size - (read_bytes <= file.size ? read_bytes : 0);
-    };
     Query row =
         store.database.query("SELECT path, inode, size, stamp, bookmark FROM files ORDER BY path");
     while (row.next()) {
         const std::string_view path = row.bytes(0);
-        for (; next != files.end() && next->path < path; ++next) {
-            take("", 0);
-        }
+        next = std::find_if(next, files.end(),
+                            [&](const TranscriptFile& file) { return file.path >= path; });
         if (next == files.end() || next->path != path) {
             // It may only be in a folder that this command's variables do not lead to.
             if (!is_file(path)) {
                 changes.gone.emplace_back(path);
             }
-            continue;
+        } else if (next->inode == row.integer(1) && next->stamp == row.integer(3)) {
+            next->unread_bytes = -1;
+        } else if (next->inode == row.integer(1)) {
+            next->bookmark = row.bytes(4);
+            next->unread_bytes -= row.integer(2) <= next->size ? row.integer(2) : 0;
         }
-        if (next->inode != row.integer(1)) {
-            take("", 0);
-        } else if (next->stamp != row.integer(3)) {
-            take(row.bytes(4), row.integer(2));
-        }
-        ++next;
     }
-    for (; next != files.end(); ++next) {
-        take("", 0);
-    }
+    std::erase_if(files, [](const TranscriptFile& file) { return file.unread_bytes < 0; });
     return changes;
 }
 

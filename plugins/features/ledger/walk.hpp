@@ -43,7 +43,7 @@ public:
         std::vector<std::string> gone;
     };
 
-    // These wait for it to end.
+    // These wait for it to end. The second takes the files that were found.
     const Found& found();
     Changes changes(Store& store);
 

@@ -231,11 +231,11 @@ void RecordFile::take(std::string_view record) {
 
 // strstr() is several times as fast as memmem(), and needs the record to end in a zero.
 bool RecordFile::is_marked(std::string_view record) {
-    char& after = buffer_[record.end() - buffer_.data()];
+    char* const text = &buffer_[record.data() - buffer_.data()];
+    char& after = text[record.size()];
     const char kept = std::exchange(after, '\0');
-    const bool marked = std::ranges::any_of(format_.markers, [&](const char* marker) {
-        return std::strstr(record.data(), marker) != nullptr;
-    });
+    const bool marked = std::ranges::any_of(
+        format_.markers, [&](const char* marker) { return std::strstr(text, marker) != nullptr; });
     after = kept;
     return marked || record.find('\0') != npos;
 }
