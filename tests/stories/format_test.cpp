@@ -46,8 +46,7 @@ TEST(StoryFormat, TheTicketsOwnHeadingsAboveAnImportedIntakeDoNotCount) {
 TEST(StoryFormat, TasksAreFoundInEachUsualShape) {
     for (const char* text :
          {"# P\n## Implementation tasks\n### 1. A\n```\n### 9. No\n```\n#### Part\n### 2 — B\n",
-          "# P\n## Backend Tasks\n### 1. A\n## Frontend Tasks\n### 1) B\n## Verification "
-          "Steps\n### 1. C\n",
+          "## Backend Tasks\n### 1. A\n## UI Tasks\n### 1) B\n## Verification\n### 1. C\n",
           "# Tasks\n## Task 1: A\n### Steps\n- x\n## Task 2: B\n",
           "## Steps\n1. A\n   - more\n2. **B**\n## Verification steps\n1. C\n",
           "- [x] Done\n- [ ] A\n- [ ] B\n\n## Done Criteria\n- [ ] C\n",

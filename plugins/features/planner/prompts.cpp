@@ -59,7 +59,8 @@ std::string attachments_text(const fs::path& folder, const fs::path& project) {
         const std::string bytes = fits ? read_plain_file(path) : "";
         if (fits && std::min(find_invalid_utf8(bytes), bytes.find('\0')) == std::string::npos) {
             room -= std::min<std::uintmax_t>(room, bytes.size());
-            text += "\n" + as_untrusted("an attachment, after its name", name + "\n\n" + bytes);
+            text += "\n" + as_untrusted("an attachment, after its name",
+                                        fmt::format("{}\n\n{}", name, bytes));
         } else {
             others.push_back(display_path(path, project));
         }

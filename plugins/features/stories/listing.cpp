@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+#include <future>
 #include <span>
 #include <squads/support/format.hpp>
 
@@ -11,12 +13,22 @@
 namespace squads::stories {
 namespace {
 
+// Opening the files is most of what `list` does, so a second thread takes half the features.
 std::vector<Feature> read_features(const Layout& layout, const std::string& only = {}) {
-    std::vector<Feature> features;
-    for (const std::string& name :
-         only.empty() ? feature_names(layout) : Row{find_feature(layout, only)}) {
-        features.push_back(read_feature(layout, name));
-    }
+    constexpr size_t fewest_to_share = 4;
+    const Row names = only.empty() ? feature_names(layout) : Row{find_feature(layout, only)};
+    std::vector<Feature> features(names.size());
+    std::atomic<size_t> next = 0;
+    const auto read_rest = [&] {
+        for (size_t at = next++; at < names.size(); at = next++) {
+            features[at] = read_feature(layout, names[at]);
+        }
+    };
+    std::future<void> helper = names.size() < fewest_to_share
+                                   ? std::async(std::launch::deferred, read_rest)
+                                   : std::async(read_rest);
+    read_rest();
+    helper.get();
     return features;
 }
 
