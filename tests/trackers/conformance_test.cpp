@@ -128,7 +128,7 @@ TEST_P(Conformance, SavesAnAttachmentOnlyWhereItIsToldAndOnlyWhole) {
     EXPECT_EQ(code_of(download(lying)), "too_large");
     server.fail({.body = "<html>Sign in</html>", .times = 1});
     EXPECT_EQ(code_of(download(files[0])), "auth");
-    server.fail({.drops = true});
+    server.fail({.headers = {{"Retry-After", "0"}}, .drops = true});
     EXPECT_EQ(code_of(download(files[0])), "network");
     EXPECT_THAT(names_in(project), ElementsAre(".squad"));
 
@@ -201,7 +201,8 @@ TEST_P(Conformance, WaitsAsItIsToldAndReadsAgainAfterADrop) {
     add_many(1);
     server.fail(
         {.status = 429, .headers = {{"Retry-After", "0"}}, .path = search_path(), .times = 1});
-    server.fail({.path = search_path(), .times = 1, .drops = true});
+    server.fail(
+        {.headers = {{"Retry-After", "0"}}, .path = search_path(), .times = 1, .drops = true});
     EXPECT_EQ(titles({}).size(), 1);
     EXPECT_EQ(server.requests("", search_path()).size(), 3);
 }

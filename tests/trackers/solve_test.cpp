@@ -46,6 +46,10 @@ protected:
 };
 
 TEST_P(SolvingOn, EachReadyTicketBecomesOnePullRequest) {
+    const bool is_covered = GetParam() == Service::JiraCloud || GetParam() == Service::GitHub;
+    if (is_covered && environment("SQUADS_TEST_ALL").empty()) {
+        GTEST_SKIP() << "set SQUADS_TEST_ALL to run it";
+    }
     ready("First");
     ready("Second");
     tracker.add({.title = "Not ready"});

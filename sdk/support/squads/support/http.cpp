@@ -79,7 +79,7 @@ private:
 
     void add_headers(const Pairs& headers) {
         for (const auto& [name, value] : headers) {
-            const std::string line = name + ": " + value;
+            const std::string line = fmt::format("{}: {}", name, value);
             if (line.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
                 throw invalid(
                     "bad_header",

@@ -32,7 +32,7 @@ std::string wiki_line(const Pieces& pieces) {
         const Style& style = piece.style;
         const Span core = span_in(piece.text, trim(piece.text));
         std::string text = wiki_escaped(core.of(piece.text));
-        text = style.code && !text.empty() ? "{{" + text + "}}" : text;
+        text = style.code && !text.empty() ? fmt::format("{}{}{}", "{{", text, "}}") : text;
         for (const auto& [is_on, marker] :
              {std::pair{style.emphasis, '_'}, {style.strong, '*'}, {style.struck, '-'}}) {
             text = is_on && !text.empty() ? fmt::format("{0}{1}{0}", marker, text) : text;
@@ -40,10 +40,12 @@ std::string wiki_line(const Pieces& pieces) {
         if (const std::string& link = style.link.empty() ? piece.image : style.link;
             !link.empty()) {
             const std::string url = replace_all(replace_all(link, "|", "%7C"), "]", "%5D");
-            text = link == piece.text ? "[" + url + "]" : fmt::format("[{}|{}]", text, url);
+            text =
+                link == piece.text ? fmt::format("[{}]", url) : fmt::format("[{}|{}]", text, url);
         }
-        out += wiki_escaped(piece.text.substr(0, core.begin)) + text +
-               wiki_escaped(piece.text.substr(core.end));
+        out.append(wiki_escaped(piece.text.substr(0, core.begin)))
+            .append(text)
+            .append(wiki_escaped(piece.text.substr(core.end)));
     }
     return out;
 }
