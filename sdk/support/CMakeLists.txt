@@ -48,7 +48,7 @@ add_library(squads-yaml-edit STATIC squads/support/yaml_edit.cpp)
 target_link_libraries(squads-yaml-edit PUBLIC squads-documents squads-markdown)
 squads_compile_as_one(squads-yaml-edit)
 
-find_package(CURL 7.80 REQUIRED)
+find_package(CURL 7.84 REQUIRED)
 add_library(squads-http STATIC
     squads/support/http.cpp
     squads/support/http_answer.cpp

@@ -23,7 +23,8 @@ void measure_issues() {
                         {"labels", {"bug"}},
                         {"body", std::string(3000, 'x')}});
     }
-    github.fail({.body = page.dump()});
+    github.fail(
+        {.body = page.dump(), .headers = {{"Content-Type", "application/vnd.github+json"}}});
     github.delay(200);
     const double milliseconds = bench.time(
         {bench.product({"issues", "-r", fmt::to_string(fmt::join(repositories, ","))})}, 10)[0];

@@ -27,6 +27,18 @@ std::string name_for(const Request& request) {
     return request.service.empty() ? origin : fmt::format("{} at {}", request.service, origin);
 }
 
+// Empty if there is no such folder.
+std::string hashed_authorities(CURL* handle) {
+    const char* usual = nullptr;
+    curl_easy_getinfo(handle, CURLINFO_CAPATH, &usual);
+    const std::string given = environment("SSL_CERT_DIR");
+    const std::string folder = given.empty() && usual != nullptr ? usual : given;
+    return std::ranges::any_of(names_in(folder),
+                               [](const std::string& name) { return name.ends_with(".0"); })
+               ? folder
+               : "";
+}
+
 // One request and its answer. libcurl's own redirects would keep headers that it does not know.
 class Exchange {
 public:
@@ -110,6 +122,17 @@ private:
         set(CURLOPT_FRESH_CONNECT, may_repeat(request_) ? 0L : 1L);
         if (parse_url(url).loopback) {
             set(CURLOPT_NOPROXY, "*");
+        }
+        choose_authorities();
+    }
+
+    // OpenSSL reads a whole bundle for each connection, which takes 40 ms, but from a folder of
+    // hashed names only the certificate that it needs.
+    void choose_authorities() {
+        static const std::string folder = hashed_authorities(handle_.get());
+        if (!folder.empty() &&
+            curl_easy_setopt(handle_.get(), CURLOPT_CAPATH, folder.c_str()) == CURLE_OK) {
+            set(CURLOPT_CAINFO, static_cast<const char*>(nullptr));
         }
         for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
             if (const std::string bundle = environment(variable); !bundle.empty()) {
