@@ -64,7 +64,7 @@ View overview(const Commands& commands, std::string_view family) {
             const Row members = commands.next_words(word);
             if (!family.empty() || members.empty() || operation->command == word) {
                 rows.push_back({operation->command, operation->summary});
-            } else if (rows.empty() || rows.back()[0] != word) {
+            } else if (std::ranges::none_of(rows, [&](const Row& row) { return row[0] == word; })) {
                 rows.push_back({word, fmt::to_string(fmt::join(members, " | "))});
             }
         }
