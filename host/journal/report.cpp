@@ -46,7 +46,8 @@ std::string describe_ending(const Json& data) {
 std::string describe_event(const journal::EventRecord& event) {
     const Json& data = event.data;
     if (event.type == "started") {
-        return describe_start(data);
+        return describe_start(data) +
+(data.contains("executor") ? " (in " + data.value("executor", "") + ")" : "");
     }
     if (event.type == Thought::type) {
         return format_duration(data.get<Thought>().milliseconds);

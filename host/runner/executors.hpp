@@ -17,6 +17,10 @@ struct Executor {
     std::optional<Json> checked;
     std::optional<Error> obstacle;
 
+    std::string label() const {
+        return kind.name + (kind.confines && venue.sandbox.network == Network::None ? ", with no network" : "");
+    }
+
     Wrapped wrap(Dispatch dispatch) const;
 };
 

@@ -201,6 +201,8 @@ Process::Command prepare_launch(const Places& places, const ClaimedRun& run, eng
                           .programs = {backend.info.program},
                           .needs = std::move(launch.needs),
                           .stand_in = stand_in_of(spec)};
+        std::ranges::copy_if(backend.config.argv, std::back_inserter(dispatch.programs),
+                             [](const std::string& word) { return word.starts_with('/'); });
         for (const std::string& path : launch.writable) {
             (is_attempts_own(spec, path) ? dispatch.writable : dispatch.state).push_back(path);
         }

@@ -238,7 +238,7 @@ PlanPreview RunOperations::preview(StartRequest request, Purpose purpose) const 
         preview.tasks.back().workspace = placement.kind;
         preview.tasks.back().checks = placement.checks;
         preview.tasks.back().executor =
-            assignment.executor != nullptr ? assignment.executor->kind.name : local_executor;
+            assignment.executor != nullptr ? assignment.executor->label() : local_executor;
         for (const Choice& choice : std::span(assignment.choices).subspan(1)) {
             preview.tasks.back().fallbacks.push_back(choice.backend->name);
         }

@@ -119,6 +119,9 @@ void Runner::record_start(const effect::Start& start, const Choice& choice,
     if (!briefing.spec.conversation.empty()) {
         started["continues"] = true;
     }
+    if (const Executor* executor = run_.assignments.tasks[start.task].executor) {
+        started["executor"] = executor->label();
+    }
     if (start.after) {
         started["after"] = *start.after;
     }

@@ -33,7 +33,8 @@ squads_data(. squads/support/prices.json)
 add_library(squads-documents STATIC
     squads/support/config.cpp
     squads/support/document.cpp
-    squads/support/field.cpp)
+    squads/support/field.cpp
+    squads/support/sandbox_config.cpp)
 target_link_libraries(squads-documents PUBLIC squads-support PRIVATE yaml-cpp)
 squads_compile_as_one(squads-documents)
 

@@ -32,6 +32,8 @@ TEST_F(SandboxChoice, TheCommandLineDecidesOverAStep) {
 TEST_F(SandboxChoice, NeitherARecipeNorAnUntrustedProjectLeavesTheUsersSandbox) {
     settle("executor: sandbox");
     EXPECT_TRUE(is_confined({}, {{"executor", "local"}}));
+    write(".squad/config.yaml", "executor: ''\n");
+    EXPECT_TRUE(is_confined({}));
     write(".squad/config.yaml", "executor: local\nsandbox: {toolchains: [~/planted.txt]}\n");
     EXPECT_TRUE(is_confined({}));
     EXPECT_THAT(squads({"run", "r.json"}).err, HasSubstr("squads trust"));
@@ -43,6 +45,13 @@ TEST_F(SandboxChoice, AProjectMayAskForOneWithoutTrust) {
     write(".squad/config.yaml", "executor: sandbox\nsandbox: {network: none, memory: 1g}\n");
     EXPECT_TRUE(is_confined({}));
     EXPECT_EQ(squads({"run", "r.json"}).err, "");
+}
+
+TEST_F(SandboxChoice, AnUntrustedProjectKeepsWhatItTightens) {
+    settle("sandbox: {network: bridge}");
+    write(".squad/config.yaml", "executor: docker\nsandbox: {network: none, hosts: [example.com]}\n");
+    recipe({{{"name", "a"}, {"run", "true"}}});
+    EXPECT_THAT(squads({"run", "r.json"}).out, HasSubstr("in bubblewrap, with no network"));
 }
 
 TEST_F(SandboxChoice, ASquadAndItsAgentsMayNameOne) {
@@ -72,6 +81,8 @@ TEST_F(SandboxChoice, BadSettingsAreRefusedBeforeAnythingStarts) {
     expect_closed({"--sandbox"}, "which is no host");
     write(".squad/config.yaml", "sandbox: {netwrk: none}\n");
     expect_closed({"--sandbox"}, "Did you mean 'network'?");
+    write(".squad/config.yaml", "executer: sandbox\n");
+    expect_closed({}, "Did you mean 'executor'?");
 }
 
 TEST_F(SandboxChoice, ABubblewrapThatCannotWorkFailsClosedAndDoctorSaysWhy) {

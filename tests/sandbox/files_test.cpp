@@ -50,10 +50,52 @@ TEST_F(SandboxFiles, GitsHooksAndConfigAndOurOwnCannotBeChanged) {
         "no no no no no no no no no yes yes");
 }
 
+TEST_F(SandboxFiles, HooksBehindLinksAndInOtherRepositoriesCannotBeChanged) {
+    write("githooks/pre-commit", "");
+    fs::create_symlink("../../githooks/pre-commit", project / ".git/hooks/pre-commit");
+    shell("git init -q vendor/nested && git init -q ../lib && git -C ../lib commit -q --allow-empty -m x");
+    git("-c protocol.file.allow=always submodule add -q ../lib a/b/c/lib");
+    git("-C a/b/c/lib remote set-url origin https://user:PLANTED@example.com/lib");
+    EXPECT_EQ(output_of(R"(for file in githooks/pre-commit vendor/nested/.git/hooks/pre-commit a/b/c/lib/.git; do
+                               can "echo x >> $file"; done; git -C a/b/c/lib remote get-url origin)"),
+              "no no no https://example.com/lib");
+}
+
+TEST_F(SandboxFiles, WhatIsGuardedCannotBeMadeWhereItIsMissing) {
+    fs::remove_all(project / ".git");
+    EXPECT_EQ(output_of("can 'git init'; can 'mkdir -p .agents/squads'; can 'rmdir .agents'"), "no no no");
+    EXPECT_FALSE(has(".git"));
+    EXPECT_FALSE(has(".agents"));
+}
+
 TEST_F(SandboxFiles, ALinkInTheProjectShowsNothingOutsideIt) {
-    fs::create_directory_symlink(home, project / ".agents");
     fs::create_symlink(home / "planted.txt", project / ".env");
-    EXPECT_EQ(output_of("can 'cat .agents/planted.txt'; can 'cat .env'"), "no no");
+    EXPECT_EQ(output_of("can 'cat .env'"), "no");
+    fs::create_directory_symlink(home, project / ".agents");
+    expect_refusal({"run", "r.json", "--sandbox"}, "as it is a symbolic link");
+}
+
+TEST_F(SandboxFiles, ASecretIsHiddenHoweverItIsReached) {
+    for (const char* file : {".env", "app/settings/real", "app/keys/a.pem"}) {
+        write(file, "PLANTED");
+    }
+    fs::create_symlink("settings/real", project / "app/.env");
+    write("app/.squad/config.yaml", "sandbox: {hide: ['keys/*.pem']}\n");
+    directory = project / "app";
+    write("app/r.json", R"({"name": "r", "agents": [{"name": "a", "run": "mv keys moved; true"},
+        {"name": "b", "dependsOn": ["a"], "run": "cat ../.env .env settings/real */a.pem && echo read"}]})");
+    EXPECT_EQ(read(text_of(task_of(json({"run", "r.json", "--sandbox"}), "b")["artifactPath"])), "read\n");
+}
+
+TEST_F(SandboxFiles, TheUsersOwnIgnoreRulesHold) {
+    write("a.private", "");
+    write(home / ".config/git/ignore", "*.private\n");
+    output_of("git clean -fd");
+    write(home / "rules", "*.private\n");
+    fs::remove(home / ".config/git/ignore");
+    git("config --global core.excludesFile '~/rules'");
+    output_of("git clean -fd");
+    EXPECT_TRUE(has("a.private"));
 }
 
 TEST_F(SandboxFiles, ALinkInPlaceOfAnArtifactIsNotFollowed) {

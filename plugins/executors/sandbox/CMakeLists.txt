@@ -2,7 +2,8 @@ find_package(CURL REQUIRED)
 pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 
 squads_bundled_plugin(sandbox
-    SOURCES access.cpp bubblewrap.cpp container.cpp layout.cpp plugin.cpp survey.cpp)
+    SOURCES access.cpp bubblewrap.cpp container.cpp guards.cpp layout.cpp mounts.cpp plugin.cpp
+            survey.cpp)
 squads_data(sandbox Dockerfile)
 
 # The warden starts twice for each launch, and also inside an image, so it loads few libraries.

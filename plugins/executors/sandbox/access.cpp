@@ -76,9 +76,7 @@ bool is_path_of_tools(const SandboxSettings& asked, const std::string& name,
                       const std::string& value) {
     return (name.ends_with("HOME") || name.ends_with("PATH") || name.ends_with("ROOT") ||
             name.ends_with("DIR") || name == "VIRTUAL_ENV") &&
-           (is_in_system(value) ||
-            std::ranges::any_of(asked.toolchains,
-                                [&](const fs::path& folder) { return holds(folder, value); }));
+           (is_in_system(value) || is_toolchain(asked, value));
 }
 
 }  // namespace
@@ -146,6 +144,10 @@ Access access_of(const Dispatch& dispatch) {
         }
     }
     Row hosts = access.endpoints.empty() ? needs.hosts : Row();
+    if (const auto ollama = access.variables.find("OLLAMA_HOST"); ollama != access.variables.end()) {
+        const std::string& host = ollama->second;
+        hosts.push_back(replace_all(host, "0.0.0.0", "localhost") + (host.find(':') == host.npos ? ":11434" : ""));
+    }
     hosts.insert(hosts.end(), asked.hosts.begin(), asked.hosts.end());
     for (const std::string& host : hosts) {
         const std::optional<Endpoint> endpoint = parse_endpoint(host);
@@ -156,6 +158,10 @@ Access access_of(const Dispatch& dispatch) {
         }
         access.endpoints.insert(*endpoint);
     }
+    // Both would be the same port inside.
+    std::erase_if(access.endpoints, [&](const Endpoint& endpoint) {
+        return endpoint.host == "127.0.0.1" && access.endpoints.contains({"localhost", endpoint.port});
+    });
     return access;
 }
 

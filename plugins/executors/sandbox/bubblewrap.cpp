@@ -48,7 +48,7 @@ std::string bubblewrap_hint(std::string_view errors) {
         return std::string(trim(read_file_if_present(fs::path("/proc/sys") / name).value_or("")));
     };
     if (!errors.starts_with("bwrap:")) {
-        return "Raise the sandbox's caps.";
+        return "See whether it works with fewer `sandbox` settings.";
     }
     if (setting("kernel/apparmor_restrict_unprivileged_userns") == "1") {
         return "AppArmor keeps bubblewrap from making a user namespace, as on Ubuntu 24.04. To "

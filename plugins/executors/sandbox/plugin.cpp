@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <future>
 #include <squads/doctor.hpp>
 #include <squads/executor.hpp>
 #include <squads/inventory.hpp>
 #include <squads/setup.hpp>
 
 #include "engines.hpp"
+#include "guards.hpp"
 
 namespace squads::sandbox {
 namespace {
@@ -39,8 +41,15 @@ struct Sandboxes {
 
     static Json check(const Host& host, const Venue& venue) {
         Survey found = survey(host, venue);
-        const bool is_container = venue.executor != bubblewrap;
-        is_container ? find_container_engine(host, venue, found) : find_bubblewrap(venue, found);
+        require_guardable(venue.workspace);
+        auto repository = std::async(std::launch::async, survey_git, host, venue.workspace);
+        venue.executor == bubblewrap ? find_bubblewrap(venue, found) : find_container_engine(host, venue, found);
+        try_out(host, venue, found);
+        found.git = repository.get();
+        return found;
+    }
+
+    static void try_out(const Host& host, const Venue& venue, const Survey& found) {
         const Trial trial;
         const Wrapped wrapped = wrap({.venue = venue,
                                       .checked = found,
@@ -54,13 +63,10 @@ struct Sandboxes {
         if (result.exit_status != 0) {
             throw invalid("sandbox",
                           fmt::format("{} cannot make the sandbox: {}", venue.executor,
-                                      result.timed_out ? "it does not answer"
-                                                       : clip(one_line(result.errors), 300)),
-                          is_container
-                              ? "The engine has to run on this machine, as it mounts its folders."
-                              : bubblewrap_hint(result.errors));
+                                      result.timed_out ? "it does not answer" : clip(one_line(result.errors), 300)),
+                          venue.executor == bubblewrap ? bubblewrap_hint(result.errors)
+                                                       : "The engine has to run on this machine, as it mounts its folders.");
         }
-        return found;
     }
 
     // warden.cpp has the form of the command.
@@ -74,6 +80,11 @@ struct Sandboxes {
         Row proxied;
         for (const Endpoint& endpoint : access.endpoints) {
             if (is_cut_off || (is_container && endpoint.is_loopback())) {
+                if (endpoint.is_loopback() && endpoint.port < 1024) {
+                    throw invalid("sandbox",
+                                  fmt::format("a sandbox cannot forward {}, as only root may listen below port 1024", endpoint.text()),
+                                  "Name a higher port, as in localhost:8080.");
+                }
                 (endpoint.is_loopback() ? forwarded : proxied).push_back(endpoint.text());
             }
         }
@@ -129,6 +140,18 @@ Reply examine(const Host& host, const doctor::Request&) {
                  tried.kind.name + (is_asked ? ", for every run" : ", with --sandbox")}}};
 }
 
+// The empty folders that guards were mounted on. Removing one would lift another run's guard.
+Reply tidy(const Host& host, const Nothing&) {
+    for (const char* name : guarded_folders) {
+        const fs::path folder = host.places().workspace / name;
+        if (std::error_code missing; fs::is_empty(folder, missing) && is_folder(folder) &&
+                                     host.call("journal.runs", {{"running", true}, {"limit", 1}}).data.empty()) {
+            ::rmdir(folder.c_str());
+        }
+    }
+    return {};
+}
+
 }  // namespace
 }  // namespace squads::sandbox
 
@@ -136,4 +159,5 @@ SQUADS_PLUGIN(plugin, "sandbox", "executor", SQUADS_VERSION,
               "Confines agents with bubblewrap, Docker or Podman") {
     squads::offer_executor<squads::sandbox::Sandboxes>(plugin);
     plugin.operation({"sandbox.examine", squads::doctor::topic}, squads::sandbox::examine);
+    plugin.operation({"sandbox.tidy", squads::ended_topic}, squads::sandbox::tidy);
 }

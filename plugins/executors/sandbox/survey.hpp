@@ -7,22 +7,29 @@
 
 namespace squads::sandbox {
 
+struct GitSurvey {
+    fs::path folder;   // Empty outside a repository.
+    size_t depth = 0;  // Of the workspace, below the repository's top.
+    Row guarded;  // From the workspace: what git would run or obey. A folder ends in '/'.
+    Row tracked;       // Files that look secret, but that git shows anyway.
+    std::vector<fs::path> configs;
+    fs::path excludes;  // If config names a file of ignore rules.
+    SQUADS_FIELDS(folder, depth, guarded, tracked, configs, excludes)
+};
+
 struct Survey {
     fs::path programs;
     fs::path home;
     std::vector<fs::path> own_folders;  // The product's, which hold secrets and the journal.
-    fs::path git_folder;                // Empty outside a repository.
-    Row guarded;                        // From the workspace: what git would run or obey.
-    Row tracked;                        // Files that look secret, but that git shows anyway.
     fs::path engine;                    // bwrap, docker or podman.
     bool rootless = false;              // The engine's root is the user.
-    SQUADS_FIELDS(programs, home, own_folders, git_folder, guarded, tracked, engine, rootless)
+    GitSurvey git;
+    SQUADS_FIELDS(programs, home, own_folders, engine, rootless, git)
 };
 
-// All but the last two members. It refuses a workspace that cannot be told from the home folder.
+// The first three members. It refuses what no sandbox could do as asked.
 Survey survey(const Host& host, const Venue& venue);
 
-// Whether `path` is `folder` or lies below it, going by their names alone.
-bool holds(const fs::path& folder, const fs::path& path);
+GitSurvey survey_git(const Host& host, const fs::path& workspace);
 
 }  // namespace squads::sandbox

@@ -151,7 +151,7 @@ void add_outline(View& shown, const PlanPreview& preview) {
             judged["In a " + task.workspace].push_back(task.task);
         }
         if (task.executor != local_executor) {
-            judged["On " + task.executor].push_back(task.task);
+            judged["In " + task.executor].push_back(task.task);
         }
         for (const std::string& check : task.checks) {
             judged[fmt::format("Checked by `{}`", check)].push_back(task.task);

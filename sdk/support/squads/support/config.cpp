@@ -2,13 +2,10 @@
 
 #include <squads/support/config.hpp>
 #include <squads/support/field.hpp>
+#include <squads/support/sandbox_config.hpp>
 
 namespace squads {
 namespace {
-
-fs::path from_home(const std::string& path, const fs::path& home, const fs::path& project) {
-    return path == "~" ? home : path.starts_with("~/") ? home / path.substr(2) : project / path;
-}
 
 // Any key but `model`, `models` and `paid` names the plugin that is to drive the program after it.
 void read_backend(const Field& field, const Places& places, BackendConfig& backend) {
@@ -38,7 +35,7 @@ void read_backend(const Field& field, const Places& places, BackendConfig& backe
         }
         if (std::string& program = backend.argv[0]; program.find('/') != std::string::npos) {
             program =
-                from_home(program, places.user.parent_path(), places.project).lexically_normal();
+                path_in_config(program, places).lexically_normal();
         }
     }
     if (const Field paid = field["paid"]) {
@@ -55,68 +52,6 @@ void read_backend(const Field& field, const Places& places, BackendConfig& backe
     }
 }
 
-void read_sandbox(const Field& field, const Places& places, SandboxSettings& sandbox) {
-    constexpr std::string_view keys[] = {"executor", "network",    "cpus", "memory", "processes",
-                                         "shell", "image", "toolchains", "hide", "hosts", "variables"};
-    if (!field.is_map()) {
-        field.refuse("wrong_type", "'sandbox' holds settings, such as {network: none}",
-                     "To use one always, write `executor: sandbox`.");
-    }
-    field.allow_only(keys);
-    const auto read = [&](std::string_view key, auto& setting, auto value_of) {
-        if (const Field given = field[key]) {
-            setting = value_of(given);
-        }
-    };
-    read("executor", sandbox.executor, [](const Field& given) { return fold_case(trim(given.text())); });
-    read("network", sandbox.network, [](const Field& given) { return given.choice<Network>(); });
-    read("cpus", sandbox.cpus, [](const Field& given) { return given.number(0.01, 4096); });
-    read("processes", sandbox.processes, [](const Field& given) { return given.whole_number(1, 4'000'000); });
-    read("shell", sandbox.shell, [](const Field& given) { return given.yes_or_no(); });
-    read("image", sandbox.image, [](const Field& given) { return given.nonblank_text(); });
-    read("memory", sandbox.memory_bytes, [](const Field& given) {
-        const auto size = parse_size(given.is_text() ? given.text() : "");
-        if (!size) {
-            given.refuse("bad_value", "'memory' needs a size with its unit, such as 512m or 2g");
-        }
-        return size;
-    });
-    for (const auto& [key, paths] : {std::pair{"toolchains", &sandbox.toolchains}, {"hide", &sandbox.hide}}) {
-        for (const std::string& path : field[key].texts()) {
-            paths->push_back(from_home(path, places.user.parent_path(), places.project).lexically_normal());
-        }
-    }
-    std::ranges::move(field["hosts"].texts(), std::back_inserter(sandbox.hosts));
-    std::ranges::move(field["variables"].texts(), std::back_inserter(sandbox.variables));
-}
-
-// What of a project's settings would give its agents more than the user's own do.
-Row openings(const Setup& project, const Setup& users) {
-    const SandboxSettings& own = project.sandbox;
-    const SandboxSettings& usual = users.sandbox;
-    Row lines;
-    const auto note = [&](bool opens, const char* what, const Json& value) {
-        if (opens) {
-            lines.push_back(fmt::format("{}: {}", what, to_text(value)));
-        }
-    };
-    const auto is_above = [](const auto& cap, const auto& users_cap) { return users_cap && cap > users_cap; };
-    note(!project.executor.empty() && project.executor != any_sandbox && project.executor != users.executor &&
-             (project.executor != local_executor || !users.executor.empty()),
-         "executor", project.executor);
-    note(own.executor && own.executor != usual.executor, "sandbox.executor", own.executor);
-    note(own.image && own.image != usual.image, "sandbox.image", own.image);
-    note(own.network == Network::Bridge && usual.network == Network::None, "sandbox.network", own.network);
-    note(own.shell == true && usual.shell == false, "sandbox.shell", own.shell);
-    note(is_above(own.cpus, usual.cpus), "sandbox.cpus", own.cpus);
-    note(is_above(own.memory_bytes, usual.memory_bytes), "sandbox.memory", own.memory_bytes);
-    note(is_above(own.processes, usual.processes), "sandbox.processes", own.processes);
-    note(!own.toolchains.empty(), "sandbox.toolchains", own.toolchains);
-    note(!own.hosts.empty(), "sandbox.hosts", own.hosts);
-    note(!own.variables.empty(), "sandbox.variables", own.variables);
-    return lines;
-}
-
 void read_setup(const fs::path& path, const Places& places, Setup& setup) {
     if (!is_file(path)) {
         return;
@@ -131,17 +66,12 @@ void read_setup(const fs::path& path, const Places& places, Setup& setup) {
         backends.refuse("wrong_type", "'backends' defines backends by name",
                         "To choose among them, write `backend:`.");
     }
-    if (const Field executor = root["executor"]) {
-        setup.executor = fold_case(trim(executor.text()));
-    }
-    if (const Field sandbox = root["sandbox"]) {
-        read_sandbox(sandbox, places, setup.sandbox);
-    }
+    read_sandbox_settings(root, places, setup);
     if (const Field writable = root["writable"]) {
         setup.caches.clear();
         setup.writable.clear();
         for (const std::string& folder : writable.texts()) {
-            setup.writable.push_back(from_home(folder, places.user.parent_path(), places.project));
+            setup.writable.push_back(path_in_config(folder, places));
         }
     }
 }
@@ -265,19 +195,6 @@ void check_config(const Document& document) {
     read_worktree_settings(Field(document), unused);
 }
 
-std::optional<std::int64_t> parse_size(std::string_view text) {
-    const std::string folded = fold_case(trim(text));
-    char* end = nullptr;
-    const double number = std::strtod(folded.c_str(), &end);
-    const std::string_view unit = trim(end);
-    const size_t power = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
-    if (power == std::string_view::npos || !(number >= 0.001 && number < 4e6) ||
-        (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
-        return std::nullopt;
-    }
-    return std::llround(std::ldexp(number, 10 * static_cast<int>(power + 1)));
-}
-
 std::string read_check(const Field& field) {
     if (field.json().is_boolean()) {
         return field.yes_or_no() ? project_check : no_check;
@@ -338,7 +255,7 @@ std::optional<TrustItem> project_setup(const Places& places) {
     if (!own.executor.empty() || !Json(own.sandbox).empty()) {
         read_setup(places.user / "config.yaml", places, users);
     }
-    const Row opened = openings(own, users);
+    const Row opened = close_openings(own, users);
     for (const std::string& line : opened) {
         summary += "\n  " + line;
     }
@@ -347,15 +264,8 @@ std::optional<TrustItem> project_setup(const Places& places) {
                                                      to_text({programs, own.writable, opened})});
 }
 
-Setup setup_of(const Host& host, const Places& places) {
-    Setup users{.caches = usual_caches(places)};
-    read_setup(places.user / "config.yaml", places, users);
-    Setup setup = users;
-    read_setup(places.project / ".squad/config.yaml", places, setup);
-    const std::optional<TrustItem> item = project_setup(places);
-    if (!item || Trust(places).copy_of(*item)) {
-        return setup;
-    }
+// Leaves of a setup what the user has said, and what of the project's needs no trust.
+static void distrust(const Host& host, Setup& users, Setup& setup) {
     const std::string refusal =
         fmt::format(".squad/config.yaml is not trusted as it now is. {}", Trust::how);
     for (auto& [name, backend] : setup.backends) {
@@ -369,16 +279,20 @@ Setup setup_of(const Host& host, const Places& places) {
         host.warn("`writable` is passed over, because " + refusal);
         setup.caches = users.caches;
     }
-    Setup own;
-    read_setup(places.project / ".squad/config.yaml", places, own);
-    if (const Row opened = openings(own, users); !opened.empty()) {
+    if (const Row opened = close_openings(setup, users); !opened.empty()) {
         host.warn(fmt::format("{} is passed over, because {}", fmt::join(opened, ", "), refusal));
-        setup.executor = own.executor.empty() || own.executor == local_executor || !users.executor.empty() ? users.executor : any_sandbox;
-        setup.sandbox = overlaid(SandboxSettings{.network = own.sandbox.network, .cpus = own.sandbox.cpus, .memory_bytes = own.sandbox.memory_bytes,
-                                                 .processes = own.sandbox.processes, .shell = own.sandbox.shell},
-                                 users.sandbox);
-        std::ranges::copy(own.sandbox.hide, std::back_inserter(setup.sandbox.hide));
     }
+}
+
+Setup setup_of(const Host& host, const Places& places) {
+    Setup users{.caches = usual_caches(places)};
+    read_setup(places.user / "config.yaml", places, users);
+    Setup setup{users.backends, users.writable, users.caches};
+    read_setup(places.project / ".squad/config.yaml", places, setup);
+    if (const auto item = project_setup(places); item && !Trust(places).copy_of(*item)) {
+        distrust(host, users, setup);
+    }
+    inherit_sandbox_settings(setup, users);
     return setup;
 }
 

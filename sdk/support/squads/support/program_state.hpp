@@ -62,6 +62,9 @@ inline Needs needs_of_program(const Row& argv) {
     std::string prefix = replace_all(short_name_of(argv), "-", "_");
     std::ranges::transform(prefix, prefix.begin(), [](unsigned char letter) { return std::toupper(letter); });
     needs.variables.push_back(prefix + "_*");
+    if (prefix == "OLLAMA") {
+        needs.hosts = {"localhost:11434"};
+    }
     return needs;
 }
 

@@ -28,7 +28,7 @@ struct SandboxFlags {
             throw invalid("usage", "--sandbox-processes must be above 0");
         }
         if (on && trim(*on).empty()) {
-            throw invalid("usage", "--on needs a name", "`squads doctor` lists the executors.");
+            throw invalid("usage", "--on needs a name", "Try --on bubblewrap.");
         }
         settings.executor = on ? std::optional(fold_case(trim(*on))) : std::nullopt;
         if (sandbox || !Json(asked).empty()) {
@@ -55,6 +55,7 @@ inline std::vector<Argument> with_sandbox_flags(std::vector<Argument> arguments)
         {{"sandbox", "--sandbox", Flag, "", "Confine agents, checks and steps"},
          {.name = "sandboxNetwork",
           .flags = "--sandbox-network",
+.value_name = "MODE",
           .help = "With none, only the model can be reached",
           .choices = {"bridge", "none"}},
          {"sandboxCpus", "--sandbox-cpus", Amount, "N", "Processors for each sandbox"},
