@@ -47,7 +47,7 @@ std::string describe_event(const journal::EventRecord& event) {
     const Json& data = event.data;
     if (event.type == "started") {
         return describe_start(data) +
-(data.contains("executor") ? " (in " + data.value("executor", "") + ")" : "");
+               (data.contains("executor") ? " (in " + data.value("executor", "") + ")" : "");
     }
     if (event.type == Thought::type) {
         return format_duration(data.get<Thought>().milliseconds);

@@ -52,14 +52,13 @@ std::vector<UsageEntry> Journal::usage(const UsageFilter& filter) {
         filter.after, filter.limit, filter.run);
     while (row.next()) {
         const std::string account = row.text(4);
-        entries.push_back(
-            {row.integer(0), row.integer(1), row.text(2), row.text(3),
-             account.substr(0, account.find('/')),
-             row.text(account.empty() && !row.bytes(16).empty() ? 16 : 5), row.text(6), row.text(7),
-             row.text(8), row.integer(9),
-             Tokens{row.integer(10), row.integer(11), row.integer(12), row.integer(13),
-                    row.integer(14)},
-             row.integer(15)});
+        entries.push_back({row.integer(0), row.integer(1), row.text(2), row.text(3),
+                           account.substr(0, account.find('/')),
+                           row.text(account.empty() && !row.bytes(16).empty() ? 16 : 5),
+                           row.text(6), row.text(7), row.text(8), row.integer(9),
+                           Tokens{row.integer(10), row.integer(11), row.integer(12),
+                                  row.integer(13), row.integer(14)},
+                           row.integer(15)});
     }
     return entries;
 }

@@ -97,7 +97,8 @@ Session::Session(const Registry& registry, Places places, Warn warn)
         std::vector<Offer<Json>> offers;
         for (const InstalledPlugin& plugin : registry_.plugins()) {
             const Manifest& manifest = plugin.manifest;
-            if (const auto said = manifest.tables.find(asked.table); said != manifest.tables.end()) {
+            if (const auto said = manifest.tables.find(asked.table);
+                said != manifest.tables.end()) {
                 offers.push_back({manifest.name, said->second});
             }
         }

@@ -89,15 +89,16 @@ private:
         return {};
     }
 
-    static void require_usable(const Backend& backend, Permissions permissions, const Executor* executor) {
+    static void require_usable(const Backend& backend, Permissions permissions,
+                               const Executor* executor) {
         if (!backend.config.refusal.empty()) {
             throw invalid("untrusted", fmt::format("the backend '{}' cannot be used: {}",
                                                    backend.name, backend.config.refusal));
         }
         if (!backend.is_installed() && !backend.info.keys.empty()) {
             throw invalid("missing_assistant",
-                          fmt::format("the backend '{}' has no key: none of {} is set", backend.name,
-                                      fmt::join(backend.info.keys, ", ")),
+                          fmt::format("the backend '{}' has no key: none of {} is set",
+                                      backend.name, fmt::join(backend.info.keys, ", ")),
                           backend.info.login);
         }
         if (!backend.is_installed() && (executor == nullptr || !executor->kind.detached)) {
@@ -110,7 +111,8 @@ private:
                     : fmt::format("Install it with `{}`, or try the run with --echo.",
                                   backend.info.install));
         }
-        if (const std::string obstacle = backend.obstacle_to(permissions, confines(executor)); !obstacle.empty()) {
+        if (const std::string obstacle = backend.obstacle_to(permissions, confines(executor));
+            !obstacle.empty()) {
             throw invalid(
                 "permissions",
                 fmt::format("the backend '{}' cannot hold an agent to '{}' permissions: {}",
@@ -120,8 +122,8 @@ private:
         backend.plugin->table<squads_backend_v1>(SQUADS_BACKEND_V1);
     }
 
-    Candidates usable(const Candidates& candidates, bool any_will_do,
-                      Permissions permissions, const Executor* executor) const {
+    Candidates usable(const Candidates& candidates, bool any_will_do, Permissions permissions,
+                      const Executor* executor) const {
         Candidates found;
         std::optional<Error> fault;
         for (auto backend = candidates.begin();
@@ -156,7 +158,8 @@ private:
     const loader::Session& session_;
     const Backends& backends_;
     Purpose purpose_;
-    std::map<std::tuple<bool, Row, Permissions, std::string, const Executor*>, std::vector<Choice>> chosen_;
+    std::map<std::tuple<bool, Row, Permissions, std::string, const Executor*>, std::vector<Choice>>
+        chosen_;
     mutable std::set<std::string> warned_;
 };
 
@@ -175,7 +178,8 @@ Assignment assign_task(const PlanTask& task, const Plan& plan, const RunSettings
         if (task.command.find('\0') != std::string::npos) {
             throw invalid("bad_value", "its command holds a NUL character");
         }
-        return {chooser.choose({}, true, Permissions::Full, "", executor), Permissions::Full, timeout_ms, "", executor};
+        return {chooser.choose({}, true, Permissions::Full, "", executor), Permissions::Full,
+                timeout_ms, "", executor};
     }
     Row names = task.backends.empty() ? plan.defaults.backends : task.backends;
     if (settings.backend) {
@@ -191,7 +195,8 @@ Assignment assign_task(const PlanTask& task, const Plan& plan, const RunSettings
     }
     return {chooser.choose(
                 names, false, permissions,
-                settings.model.value_or(task.model.empty() ? plan.defaults.model : task.model), executor),
+                settings.model.value_or(task.model.empty() ? plan.defaults.model : task.model),
+                executor),
             permissions, timeout_ms, "", executor};
 }
 
@@ -267,9 +272,10 @@ void assign_each(const loader::Session& session, const Plan& plan, const RunSett
                 throw invalid("unknown_dependency",
                               "it can wait for a task, but not for a teammate");
             }
-            result.tasks[position] = assign_task(
-                task, plan, settings, chooser,
-                result.executors->choose(task.executor.empty() ? plan.defaults.executor : task.executor));
+            result.tasks[position] =
+                assign_task(task, plan, settings, chooser,
+                            result.executors->choose(task.executor.empty() ? plan.defaults.executor
+                                                                           : task.executor));
         } catch (const Error& error) {
             if (finished.empty() || !finished[position]) {
                 Problem problem = error.problem();
@@ -298,7 +304,8 @@ Assignments assign(const loader::Session& session, const Plan& plan, const RunSe
                   .parallel = static_cast<size_t>(settings.parallel.value_or(usual_parallel)),
                   .stays_open = plan.team && plan.team->stays_open,
                   .hooked = plan.team && plan.team->hook},
-        .backends = std::make_shared<const Backends>(Backends::find(session, SetupRequest{plan.project, plan.distrusted}))};
+        .backends = std::make_shared<const Backends>(
+            Backends::find(session, SetupRequest{plan.project, plan.distrusted}))};
     result.executors = std::make_shared<Executors>(session, plan, settings, result.backends->setup);
     std::vector<size_t> positions(plan.tasks.size());
     std::iota(positions.begin(), positions.end(), 0);

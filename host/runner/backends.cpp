@@ -73,8 +73,8 @@ bool Backend::is_installed() const {
 }
 
 bool Backend::is_confined_at(Permissions permissions, bool sandboxed) const {
-    return permissions != Permissions::Full && (sandboxed || info.confinement != Confinement::Own) &&
-           keeper::can_confine();
+    return permissions != Permissions::Full &&
+           (sandboxed || info.confinement != Confinement::Own) && keeper::can_confine();
 }
 
 std::string Backend::obstacle_to(Permissions permissions, bool sandboxed) const {
@@ -94,7 +94,8 @@ Row Backends::writable() const {
     return folders;
 }
 
-Backends Backends::find(const loader::Session& session, const std::optional<SetupRequest>& request) {
+Backends Backends::find(const loader::Session& session,
+                        const std::optional<SetupRequest>& request) {
     Backends found{.setup = request ? gather_setup(session, *request) : Setup()};
     Setup& setup = found.setup;
     std::vector<Backend> drivers;

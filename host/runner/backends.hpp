@@ -29,7 +29,8 @@ struct Backends {
     Setup setup;
 
     // With no request, config is not read.
-    static Backends find(const loader::Session& session, const std::optional<SetupRequest>& request);
+    static Backends find(const loader::Session& session,
+                         const std::optional<SetupRequest>& request);
 
     // Where a confined agent may write, beside its workspace.
     Row writable() const;

@@ -149,7 +149,7 @@ Briefing brief(const Places& places, const ClaimedRun& run, const engine::effect
                        .conversation = circumstances.conversation,
                        .program = backend->config.argv,
                        .scratch = new_scratch_path(),
-.sandboxed = confines(assignment.executor)}};
+                       .sandboxed = confines(assignment.executor)}};
     const Handoff handoff = [&](const std::string& ancestor) {
         std::string text = read_handoff(ancestor, record.artifact(ancestor));
         briefing.handoffs[ancestor] = text.size();

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <squads/support/prices.hpp>
 #include "journal/records.hpp"
 #include "runner/assignment.hpp"
-#include <squads/support/prices.hpp>
 
 namespace squads::runner {
 

@@ -81,8 +81,8 @@ Executor* Executors::floor() {
                 floor_ = named(any_sandbox);
             }
         } catch (const Error& error) {
-            session_.warn(fmt::format(
-                "this run holds a stranger's words, and has no sandbox: {}", error.what()));
+            session_.warn(fmt::format("this run holds a stranger's words, and has no sandbox: {}",
+                                      error.what()));
         }
     }
     return *floor_;

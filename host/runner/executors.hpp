@@ -18,7 +18,8 @@ struct Executor {
     std::optional<Error> obstacle;
 
     std::string label() const {
-        return kind.name + (kind.confines && venue.sandbox.network == Network::None ? ", with no network" : "");
+        return kind.name +
+               (kind.confines && venue.sandbox.network == Network::None ? ", with no network" : "");
     }
 
     Wrapped wrap(Dispatch dispatch) const;

@@ -121,8 +121,8 @@ void send_to(const Executor& executor, const Places& places, const ClaimedRun& r
     dispatch.environment = std::move(command.environment);
     dispatch.directory = command.directory;
     dispatch.scratch = command.scratch;
-    dispatch.readable.insert(dispatch.readable.end(),
-                             {loader::own_program(), places.programs, places.data, record.folder()});
+    dispatch.readable.insert(dispatch.readable.end(), {loader::own_program(), places.programs,
+                                                       places.data, record.folder()});
     dispatch.writable.push_back(record.artifact_folder() + "/");
     std::ranges::move(as_folders(setup.writable), std::back_inserter(dispatch.writable));
     dispatch.shared_stand_in = spare_folder(places, record) / "caches";
@@ -133,7 +133,8 @@ void send_to(const Executor& executor, const Places& places, const ClaimedRun& r
 }
 
 bool is_attempts_own(const AttemptSpec& spec, const std::string& path) {
-    return (!spec.keep.empty() && (path + "/").starts_with(spec.keep + "/")) || (path + "/").starts_with(spec.scratch + "/");
+    return (!spec.keep.empty() && (path + "/").starts_with(spec.keep + "/")) ||
+           (path + "/").starts_with(spec.scratch + "/");
 }
 
 // Beside `keep`, which the agent can write.
@@ -158,8 +159,9 @@ std::string state_seen_from_outside(const AttemptSpec& spec, const std::string& 
     return spec.sandboxed && !is_attempts_own(spec, folder) ? stand_in_of(spec) + folder : folder;
 }
 
-Process::Command prepare_launch(const Places& places, const ClaimedRun& run, engine::TaskId task, const Backend& backend,
-                                const std::string& label, const AttemptSpec& spec, Launch launch) {
+Process::Command prepare_launch(const Places& places, const ClaimedRun& run, engine::TaskId task,
+                                const Backend& backend, const std::string& label,
+                                const AttemptSpec& spec, Launch launch) {
     const std::string& scratch = spec.scratch;
     const journal::RunRecord& record = run.snapshot.run;
     const PlanTask& planned = run.plan.tasks[task];
@@ -211,7 +213,8 @@ Process::Command prepare_launch(const Places& places, const ClaimedRun& run, eng
     return command;
 }
 
-Process::Command prepare_command(const Places& places, const ClaimedRun& run, const Executor* executor, const CommandRequest& request,
+Process::Command prepare_command(const Places& places, const ClaimedRun& run,
+                                 const Executor* executor, const CommandRequest& request,
                                  const std::string& label, bool full) {
     const journal::RunRecord& record = run.snapshot.run;
     Process::Command command{{"/bin/sh", "-c", "--", "exec 2>&1\n" + request.command},
@@ -222,7 +225,8 @@ Process::Command prepare_command(const Places& places, const ClaimedRun& run, co
     write_scratch(command.scratch, {});
     command.environment.insert({{"SQUADS_RUN_ID", record.id}, {"TMPDIR", command.scratch}});
     if (!full && keeper::can_confine()) {
-        command.writable = writable_paths(run, Permissions::Edit, command, {"/tmp"}, confines(executor));
+        command.writable =
+            writable_paths(run, Permissions::Edit, command, {"/tmp"}, confines(executor));
     }
     withhold(run, command);
     if (executor != nullptr) {

@@ -154,8 +154,8 @@ RunOperations::RunOperations(loader::Session& session) : session_(session) {
         cancel(request.id);
         return Nothing{};
     });
-    session.offer<journal::RunFilter>("journal.runs",
-                               [this](const journal::RunFilter& request) { return list(request); });
+    session.offer<journal::RunFilter>(
+        "journal.runs", [this](const journal::RunFilter& request) { return list(request); });
     session.offer<ExecutionFilter>("journal.executions", [this](const ExecutionFilter& filter) {
         return has_journal() ? journal().executions(session_.places().project, filter)
                              : std::vector<Execution>();
@@ -413,8 +413,7 @@ void RunOperations::cancel(const std::string& id) {
 std::vector<RunReport> RunOperations::list(const journal::RunFilter& request) {
     std::vector<RunReport> reports;
     if (has_journal()) {
-        for (const journal::RunRecord& run :
-             journal().list(session_.places().project, request)) {
+        for (const journal::RunRecord& run : journal().list(session_.places().project, request)) {
             reports.push_back(journal::report_of(run, journal().spend(run.number)));
         }
     }

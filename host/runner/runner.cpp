@@ -233,7 +233,8 @@ void Runner::perform(const effect::Won& won) {
     race.backend = winner.backend;
     race.model = winner.model;
     race.receipt = winner.receipt;
-    write_artifact(session_.places(), record, race.name, read_plain_file(record.artifact(winner.name)));
+    write_artifact(session_.places(), record, race.name,
+                   read_plain_file(record.artifact(winner.name)));
     recorder_.add_event(race.name, Notice::type, Notice{winner.backend + " has won"});
 }
 
@@ -291,8 +292,10 @@ void Runner::abandon() noexcept {
 void announce_end(const loader::Session& session, const journal::RunRecord& run) {
     for (const std::string& operation : session.providers(ended_topic)) {
         try {
-            session.call(operation,
-                         {{"run", run.id}, {"project", run.project}, {"target", run.target}, {"status", run.status}});
+            session.call(operation, {{"run", run.id},
+                                     {"project", run.project},
+                                     {"target", run.target},
+                                     {"status", run.status}});
         } catch (const Error& error) {
             session.warn(error.what());
         }

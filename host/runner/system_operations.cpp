@@ -5,11 +5,11 @@
 #include <squads/support/lines.hpp>
 #include <squads/support/text.hpp>
 
+#include <squads/support/prices.hpp>
 #include "loader/places.hpp"
 #include "runner/backends.hpp"
 #include "runner/commands.hpp"
 #include "runner/executors.hpp"
-#include <squads/support/prices.hpp>
 
 namespace squads::runner {
 namespace {
@@ -83,7 +83,8 @@ std::vector<BackendEntry> list_backends(const loader::Session& session,
                                         const BackendsRequest& request) {
     std::vector<BackendEntry> entries;
     const Backends backends = Backends::find(
-        session, request.configured ? std::optional(SetupRequest{session.places().project}) : std::nullopt);
+        session,
+        request.configured ? std::optional(SetupRequest{session.places().project}) : std::nullopt);
     for (const Backend& backend : backends.all) {
         BackendEntry& entry = entries.emplace_back(
             BackendEntry{backend.name, backend.info, backend.is_installed(),

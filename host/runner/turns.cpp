@@ -232,9 +232,9 @@ void Runner::judge(event::Finished finished) {
         constexpr size_t most_plan_bytes = 32 << 10;
         finished.failure = {
             FailureKind::Approval,
-            fmt::format(
-                "{} proposes this plan:\n\n{}", planned.owner,
-                clip(trim(read_plain_file(run_.snapshot.run.artifact(planned.name))), most_plan_bytes))};
+            fmt::format("{} proposes this plan:\n\n{}", planned.owner,
+                        clip(trim(read_plain_file(run_.snapshot.run.artifact(planned.name))),
+                             most_plan_bytes))};
     } else if (finished.failure && finished.failure->kind == FailureKind::Stalled) {
         finished.failure->message = shifts_.at(task).stall;
     }

@@ -305,7 +305,8 @@ void Workspaces::begin(engine::TaskId task, Work work) {
     Stay& stay = stays_[task];
     stay.job = std::make_unique<Job>(
         loop_, std::move(stay.job),
-        [this, task, turn = stay.turn, executor = run_.assignments.tasks[task].executor, work = std::move(work)](const Descriptor& stop) {
+        [this, task, turn = stay.turn, executor = run_.assignments.tasks[task].executor,
+         work = std::move(work)](const Descriptor& stop) {
             const auto tell = [&](std::string_view text, bool warning) {
                 loop_.soon([this, task, warning, notice = Notice{std::string(text)}] {
                     on_notice_(task, notice, warning);
@@ -320,9 +321,11 @@ void Workspaces::begin(engine::TaskId task, Work work) {
             });
             session.offer<CommandRequest>("attempt.run", [&](const CommandRequest& request) {
                 const std::string name = label + "." + request.label;
-                return run_logged(
-                    prepare_command(session_.places(), run_, executor, request, name, turn.task.full), request.timeout_ms,
-                    fmt::format("{}/logs/{}.log", run_.snapshot.run.folder(), name), stop);
+                return run_logged(prepare_command(session_.places(), run_, executor, request, name,
+                                                  turn.task.full),
+                                  request.timeout_ms,
+                                  fmt::format("{}/logs/{}.log", run_.snapshot.run.folder(), name),
+                                  stop);
             });
             session.offer<Notice>("attempt.notice", [&](const Notice& notice) {
                 tell(notice.text, false);

@@ -15,7 +15,8 @@
 
 _Static_assert(SQUADS_OK == 0 && SQUADS_FAILED == 1 && SQUADS_INVALID == 2, "statuses");
 _Static_assert(SQUADS_STDOUT == 1 && SQUADS_STDERR == 2 && SQUADS_TRANSCRIPT == 3, "streams");
-_Static_assert(SQUADS_LOG_DEBUG == 0 && SQUADS_LOG_WARNING == 1 && SQUADS_LOG_PROGRESS == 2, "log levels");
+_Static_assert(SQUADS_LOG_DEBUG == 0 && SQUADS_LOG_WARNING == 1 && SQUADS_LOG_PROGRESS == 2,
+               "log levels");
 
 SIZE(squads_bytes, 16);
 FIELD(squads_bytes, data, 0, const char*);
@@ -83,7 +84,8 @@ FIELD(squads_tables_v1, find, 0,
 
 SIZE(squads_executor_v1, 24);
 FIELD(squads_executor_v1, describe, 0, describe_function);
-FIELD(squads_executor_v1, check, 8, int32_t (*)(const squads_host*, squads_bytes, const squads_sink*));
+FIELD(squads_executor_v1, check, 8,
+      int32_t (*)(const squads_host*, squads_bytes, const squads_sink*));
 FIELD(squads_executor_v1, wrap, 16, int32_t (*)(squads_bytes, const squads_sink*));
 
 SIZE(squads_model_call, 120);

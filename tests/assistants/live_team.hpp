@@ -52,7 +52,8 @@ private:
 // The call with which that assistant looks at the board.
 inline ModelReply list_board(const std::string& name) {
     return name == "pi" ? use("squads_board_list", Json::object())
-                        : profiles().at(name).call_mcp(name == "gemini" ? "squads-team" : "squads", "board_list");
+                        : profiles().at(name).call_mcp(name == "gemini" ? "squads-team" : "squads",
+                                                       "board_list");
 }
 
 }  // namespace squads::testing

@@ -49,7 +49,8 @@ TEST_F(SandboxChoice, AProjectMayAskForOneWithoutTrust) {
 
 TEST_F(SandboxChoice, AnUntrustedProjectKeepsWhatItTightens) {
     settle("sandbox: {network: bridge}");
-    write(".squad/config.yaml", "executor: docker\nsandbox: {network: none, hosts: [example.com]}\n");
+    write(".squad/config.yaml",
+          "executor: docker\nsandbox: {network: none, hosts: [example.com]}\n");
     recipe({{{"name", "a"}, {"run", "true"}}});
     EXPECT_THAT(squads({"run", "r.json"}).out, HasSubstr("in bubblewrap, with no network"));
 }

@@ -53,17 +53,22 @@ TEST_F(SandboxFiles, GitsHooksAndConfigAndOurOwnCannotBeChanged) {
 TEST_F(SandboxFiles, HooksBehindLinksAndInOtherRepositoriesCannotBeChanged) {
     write("githooks/pre-commit", "");
     fs::create_symlink("../../githooks/pre-commit", project / ".git/hooks/pre-commit");
-    shell("git init -q vendor/nested && git init -q ../lib && git -C ../lib commit -q --allow-empty -m x");
+    shell(
+        "git init -q vendor/nested && git init -q ../lib && git -C ../lib commit -q --allow-empty "
+        "-m x");
     git("-c protocol.file.allow=always submodule add -q ../lib a/b/c/lib");
     git("-C a/b/c/lib remote set-url origin https://user:PLANTED@example.com/lib");
-    EXPECT_EQ(output_of(R"(for file in githooks/pre-commit vendor/nested/.git/hooks/pre-commit a/b/c/lib/.git; do
+    EXPECT_EQ(
+        output_of(
+            R"(for file in githooks/pre-commit vendor/nested/.git/hooks/pre-commit a/b/c/lib/.git; do
                                can "echo x >> $file"; done; git -C a/b/c/lib remote get-url origin)"),
-              "no no no https://example.com/lib");
+        "no no no https://example.com/lib");
 }
 
 TEST_F(SandboxFiles, WhatIsGuardedCannotBeMadeWhereItIsMissing) {
     fs::remove_all(project / ".git");
-    EXPECT_EQ(output_of("can 'git init'; can 'mkdir -p .agents/squads'; can 'rmdir .agents'"), "no no no");
+    EXPECT_EQ(output_of("can 'git init'; can 'mkdir -p .agents/squads'; can 'rmdir .agents'"),
+              "no no no");
     EXPECT_FALSE(has(".git"));
     EXPECT_FALSE(has(".agents"));
 }
@@ -84,7 +89,8 @@ TEST_F(SandboxFiles, ASecretIsHiddenHoweverItIsReached) {
     directory = project / "app";
     write("app/r.json", R"({"name": "r", "agents": [{"name": "a", "run": "mv keys moved; true"},
         {"name": "b", "dependsOn": ["a"], "run": "cat ../.env .env settings/real */a.pem && echo read"}]})");
-    EXPECT_EQ(read(text_of(task_of(json({"run", "r.json", "--sandbox"}), "b")["artifactPath"])), "read\n");
+    EXPECT_EQ(read(text_of(task_of(json({"run", "r.json", "--sandbox"}), "b")["artifactPath"])),
+              "read\n");
 }
 
 TEST_F(SandboxFiles, TheUsersOwnIgnoreRulesHold) {

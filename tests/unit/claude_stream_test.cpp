@@ -132,8 +132,7 @@ private:
     }
 
     std::string home_before_ = environment("HOME");
-    Prices prices_ =
-        Prices::load({.user = home, .data = BUILD_DIR "/share/squads"});
+    Prices prices_ = Prices::load({.user = home, .data = BUILD_DIR "/share/squads"});
     loader::Registry registry_{{fs::path(BUILD_DIR "/lib/squads/plugins")}};
     loader::Session session_{registry_, loader::find_places(project),
                              [](std::string_view warning) { ADD_FAILURE() << warning; }};

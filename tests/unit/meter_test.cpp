@@ -51,9 +51,7 @@ TEST(Prices, LongPromptIsDearerButASumOfCallsIsNotOne) {
 
 class PriceFiles : public ScratchTest {
 protected:
-    Prices load() const {
-        return Prices::load({.user = home, .data = BUILD_DIR "/share/squads"});
-    }
+    Prices load() const { return Prices::load({.user = home, .data = BUILD_DIR "/share/squads"}); }
 };
 
 TEST_F(PriceFiles, UsersPriceReplacesTheShippedOneForThatModelAlone) {

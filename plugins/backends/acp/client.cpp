@@ -24,7 +24,7 @@ Launch launch_for(const AttemptSpec& spec) {
                   .environment = {{"PWD", spec.workspace}},
                   .keep_input_open = true,
                   .writable = state_of_program(spec.program),
-.needs = needs_of_program(spec.program)};
+                  .needs = needs_of_program(spec.program)};
     // Left to itself, OpenCode asks for nothing.
     if (short_name_of(spec.program) == "opencode" && spec.permissions != Permissions::Full) {
         launch.environment["OPENCODE_PERMISSION"] =

@@ -19,7 +19,8 @@ Launch launch_for(const Start& start) {
                   .files = {{"start.sh", start_script}, {"prompt.md", prompt_with_briefing(start)}},
                   .writable = {own_folder(nullptr, ".aider/"), spec.keep + "/"}};
     launch.needs = needs_of_any_provider();
-    launch.needs.settings = {own_folder(nullptr, ".aider.*.yml"), own_folder(nullptr, ".aider.model.metadata.json")};
+    launch.needs.settings = {own_folder(nullptr, ".aider.*.yml"),
+                             own_folder(nullptr, ".aider.model.metadata.json")};
     launch.needs.variables.emplace_back("AIDER_*");
     const auto add = [&](const Row& more) {
         launch.argv.insert(launch.argv.end(), more.begin(), more.end());

@@ -19,7 +19,8 @@ std::string backstop_usd(Micros allowance) {
 Needs claude_needs() {
     const std::string folder = own_folder("CLAUDE_CONFIG_DIR", ".claude");
     Needs needs{.logins = {folder + "/.credentials.json"},
-                .variables = {"ANTHROPIC_*", "CLAUDE_*", "DISABLE_*", "API_TIMEOUT_MS", "MAX_THINKING_TOKENS"},
+                .variables = {"ANTHROPIC_*", "CLAUDE_*", "DISABLE_*", "API_TIMEOUT_MS",
+                              "MAX_THINKING_TOKENS"},
                 .hosts = {"api.anthropic.com", "platform.claude.com"},
                 // The rest of this file is about the user's other projects and servers.
                 .extracts = {{own_folder("CLAUDE_CONFIG_DIR", "") + "/.claude.json",

@@ -31,7 +31,8 @@ void configure(Launch& launch, std::string_view key, const Json& value) {
 
 // A trusted project's hooks and MCP servers would run outside the sandbox.
 void hold_to_reading(const AttemptSpec& spec, Launch& launch) {
-    launch.argv.insert(launch.argv.end(), {spec.sandboxed ? no_sandbox : "--sandbox=read-only", "--ignore-rules"});
+    launch.argv.insert(launch.argv.end(),
+                       {spec.sandboxed ? no_sandbox : "--sandbox=read-only", "--ignore-rules"});
     Json projects;
     for (fs::path folder = spec.workspace; folder.has_relative_path();
          folder = folder.parent_path()) {

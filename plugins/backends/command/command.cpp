@@ -24,7 +24,7 @@ public:
         program_ = start.spec.program.front();
         Launch launch{.environment = {{"PWD", start.spec.workspace}},
                       .writable = state_of_program(start.spec.program),
-.needs = needs_of_program(start.spec.program)};
+                      .needs = needs_of_program(start.spec.program)};
         for (const std::string& argument : start.spec.program) {
             if (model_.empty() && argument.find("{model}") != std::string::npos) {
                 throw invalid("bad_value", "the command has {model} in it, but no model is named",

@@ -101,9 +101,9 @@ Launch launch_for(const AttemptSpec& spec, const std::string& session) {
                  (spec.conversation.empty() ? "--session-id=" : "--resume=") + session},
         // It unpacks itself into the cache.
         .writable = {state_folder() + "/", own_folder("XDG_CACHE_HOME", ".cache") + "/copilot/"},
-.needs = {.settings = {state_folder() + "/config.json", state_folder() + "/settings.json"},
-          .variables = {"COPILOT_*"},
-          .hosts = {"api.github.com", "*.githubcopilot.com"}}};
+        .needs = {.settings = {state_folder() + "/config.json", state_folder() + "/settings.json"},
+                  .variables = {"COPILOT_*"},
+                  .hosts = {"api.github.com", "*.githubcopilot.com"}}};
     std::ranges::copy(permission_arguments(spec), std::back_inserter(launch.argv));
     // The provider that a user has put in GitHub's place need not have the models of our tiers.
     const bool is_tier = spec.model == small_model || spec.model == large_model;

@@ -10,16 +10,18 @@ namespace squads::cursor {
 namespace {
 
 Launch launch_for(const AttemptSpec& spec) {
-    Launch launch{.argv = {"cursor-agent", "-p", "--trust", "--output-format", "stream-json"},
-                  .environment = {{"PWD", spec.workspace}},
-                  .writable = {own_folder(nullptr, ".cursor/"),
-                               own_folder("CURSOR_CONFIG_DIR", ".cursor") + "/",
-                               own_folder("XDG_CONFIG_HOME", ".config") + "/cursor/",
-                               own_folder("XDG_CACHE_HOME", ".cache") + "/cursor-compile-cache/"},
-.needs = {.logins = {own_folder("XDG_CONFIG_HOME", ".config") + "/cursor/auth.json"},
-          .settings = {own_folder("CURSOR_CONFIG_DIR", ".cursor") + "/cli-config.json", own_folder(nullptr, ".local/share/cursor-agent")},
-          .variables = {"CURSOR_*"},
-          .hosts = {"*.cursor.sh"}}};
+    Launch launch{
+        .argv = {"cursor-agent", "-p", "--trust", "--output-format", "stream-json"},
+        .environment = {{"PWD", spec.workspace}},
+        .writable = {own_folder(nullptr, ".cursor/"),
+                     own_folder("CURSOR_CONFIG_DIR", ".cursor") + "/",
+                     own_folder("XDG_CONFIG_HOME", ".config") + "/cursor/",
+                     own_folder("XDG_CACHE_HOME", ".cache") + "/cursor-compile-cache/"},
+        .needs = {.logins = {own_folder("XDG_CONFIG_HOME", ".config") + "/cursor/auth.json"},
+                  .settings = {own_folder("CURSOR_CONFIG_DIR", ".cursor") + "/cli-config.json",
+                               own_folder(nullptr, ".local/share/cursor-agent")},
+                  .variables = {"CURSOR_*"},
+                  .hosts = {"*.cursor.sh"}}};
     // It takes no rules for one run: a command is allowed by its own settings, or all are.
     if (spec.permissions == Permissions::Read) {
         launch.argv.emplace_back("--mode=ask");

@@ -33,15 +33,18 @@ std::string state_folder() {
 
 Launch launch_for(const AttemptSpec& spec) {
     // Left to choose a model, it asks another one first, in a call that no transcript shows.
-    Launch launch{.argv = {"gemini", "--skip-trust", "--output-format=stream-json",
-                           "--model=" + (spec.model.empty() ? "flash" : spec.model)},
-                  .files = {{"policy.toml", policy_for(spec)}},
-                  .writable = {state_folder() + "/", state_folder() + "/tmp/"},
-.needs = {.logins = {state_folder() + "/oauth_creds.json"},
-          .settings = {state_folder() + "/settings.json", state_folder() + "/google_accounts.json", state_folder() + "/.env",
-                       state_folder() + "/GEMINI.md", state_folder() + "/policies"},
-          .variables = {"GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_CLOUD_*", "GOOGLE_GE*"},
-          .hosts = {"generativelanguage.googleapis.com", "cloudcode-pa.googleapis.com", "oauth2.googleapis.com"}}};
+    Launch launch{
+        .argv = {"gemini", "--skip-trust", "--output-format=stream-json",
+                 "--model=" + (spec.model.empty() ? "flash" : spec.model)},
+        .files = {{"policy.toml", policy_for(spec)}},
+        .writable = {state_folder() + "/", state_folder() + "/tmp/"},
+        .needs = {.logins = {state_folder() + "/oauth_creds.json"},
+                  .settings = {state_folder() + "/settings.json",
+                               state_folder() + "/google_accounts.json", state_folder() + "/.env",
+                               state_folder() + "/GEMINI.md", state_folder() + "/policies"},
+                  .variables = {"GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_CLOUD_*", "GOOGLE_GE*"},
+                  .hosts = {"generativelanguage.googleapis.com", "cloudcode-pa.googleapis.com",
+                            "oauth2.googleapis.com"}}};
     const auto add = [&](const Row& more) {
         launch.argv.insert(launch.argv.end(), more.begin(), more.end());
     };

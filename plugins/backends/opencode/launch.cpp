@@ -137,8 +137,10 @@ Launch launch_for(const AttemptSpec& spec) {
     // Its auth.json can name settings to fetch, so it is among what cannot be written.
     const std::string settings = own_folder("XDG_CONFIG_HOME", ".config") + "/opencode/";
     launch.needs = needs_of_any_provider();
-    launch.needs.settings = {settings + "opencode.json*", settings + "AGENTS.md", launch.writable[1] + "auth.json"};
-    launch.needs.variables.insert(launch.needs.variables.end(), {"OPENCODE_*", "npm_config_offline"});
+    launch.needs.settings = {settings + "opencode.json*", settings + "AGENTS.md",
+                             launch.writable[1] + "auth.json"};
+    launch.needs.variables.insert(launch.needs.variables.end(),
+                                  {"OPENCODE_*", "npm_config_offline"});
     launch.needs.hosts.emplace_back("opencode.ai");
     const auto add = [&](const char* flag, const std::string& value) {
         if (!value.empty()) {

@@ -144,9 +144,11 @@ Access access_of(const Dispatch& dispatch) {
         }
     }
     Row hosts = access.endpoints.empty() ? needs.hosts : Row();
-    if (const auto ollama = access.variables.find("OLLAMA_HOST"); ollama != access.variables.end()) {
+    if (const auto ollama = access.variables.find("OLLAMA_HOST");
+        ollama != access.variables.end()) {
         const std::string& host = ollama->second;
-        hosts.push_back(replace_all(host, "0.0.0.0", "localhost") + (host.find(':') == host.npos ? ":11434" : ""));
+        hosts.push_back(replace_all(host, "0.0.0.0", "localhost") +
+                        (host.find(':') == host.npos ? ":11434" : ""));
     }
     hosts.insert(hosts.end(), asked.hosts.begin(), asked.hosts.end());
     for (const std::string& host : hosts) {
@@ -160,7 +162,8 @@ Access access_of(const Dispatch& dispatch) {
     }
     // Both would be the same port inside.
     std::erase_if(access.endpoints, [&](const Endpoint& endpoint) {
-        return endpoint.host == "127.0.0.1" && access.endpoints.contains({"localhost", endpoint.port});
+        return endpoint.host == "127.0.0.1" &&
+               access.endpoints.contains({"localhost", endpoint.port});
     });
     return access;
 }

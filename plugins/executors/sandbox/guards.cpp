@@ -11,8 +11,8 @@ namespace squads::sandbox {
 namespace {
 
 // Of use only to a sandbox that root has started.
-constexpr const char* system_secrets[] = {"/etc/shadow", "/etc/shadow-", "/etc/gshadow",
-                                          "/etc/gshadow-", "/etc/ssh",    "/etc/ssl/private"};
+constexpr const char* system_secrets[] = {"/etc/shadow",   "/etc/shadow-", "/etc/gshadow",
+                                          "/etc/gshadow-", "/etc/ssh",     "/etc/ssl/private"};
 
 // A remote's URL may hold a token, as may the header that a CI checkout leaves.
 std::string without_credentials(std::string_view config) {
@@ -20,7 +20,8 @@ std::string without_credentials(std::string_view config) {
     for (const std::string_view line : split(config, '\n')) {
         const size_t scheme = line.find("://");
         const size_t at = line.rfind('@', line.find('/', scheme + 3));
-        if (scheme != line.npos && at != line.npos && at > scheme && !line.substr(0, scheme).ends_with("ssh")) {
+        if (scheme != line.npos && at != line.npos && at > scheme &&
+            !line.substr(0, scheme).ends_with("ssh")) {
             kept += fmt::format("{}{}\n", line.substr(0, scheme + 3), line.substr(at + 1));
         } else if (!starts_with_folded(trim(line), "extraheader")) {
             kept += fmt::format("{}\n", line);
@@ -32,7 +33,10 @@ std::string without_credentials(std::string_view config) {
 class Guards {
 public:
     Guards(const Dispatch& dispatch, const Survey& survey, Mounts& mounts)
-        : dispatch_(dispatch), survey_(survey), mounts_(mounts), real_directory_(real_path(dispatch.directory)) {}
+        : dispatch_(dispatch),
+          survey_(survey),
+          mounts_(mounts),
+          real_directory_(real_path(dispatch.directory)) {}
 
     void guard_workspace() {
         Row names = survey_.git.guarded;
@@ -42,13 +46,15 @@ public:
         for (const std::string& name : names) {
             const fs::path path = plain(dispatch_.directory / name);
             // What is added in a worktree is seen in its diff before it reaches the checkout.
-            if (type_of(path) == fs::file_type::not_found && dispatch_.directory == dispatch_.venue.workspace) {
+            if (type_of(path) == fs::file_type::not_found &&
+                dispatch_.directory == dispatch_.venue.workspace) {
                 make_folders(name.ends_with('/') ? path : path.parent_path());
                 if (!name.ends_with('/')) {
                     create_file(path, "");
                 }
             }
-            if (const fs::path real = as_shown(path); holds(dispatch_.directory, real) && real != dispatch_.directory) {
+            if (const fs::path real = as_shown(path);
+                holds(dispatch_.directory, real) && real != dispatch_.directory) {
                 pin_parents(real);
                 mounts_.bind(real, MountKind::Read);
             }
@@ -58,7 +64,9 @@ public:
     void hide_secrets() {
         const fs::path top = repository_top(dispatch_, survey_);
         for (const fs::path& base : {dispatch_.venue.project, dispatch_.directory}) {
-            for (fs::path folder = base; folder == base || (holds(top, folder) && folder.has_relative_path()); folder = folder.parent_path()) {
+            for (fs::path folder = base;
+                 folder == base || (holds(top, folder) && folder.has_relative_path());
+                 folder = folder.parent_path()) {
                 hide_usual_secrets(folder, folder == base);
             }
             for (const fs::path& pattern : dispatch_.venue.sandbox.hide) {
@@ -74,7 +82,9 @@ public:
             }
         }
         for (const fs::path& path : survey_.git.configs) {
-            const std::string text = mounts_.shows(path) && type_of(path) == fs::file_type::regular ? read_file(path) : "";
+            const std::string text = mounts_.shows(path) && type_of(path) == fs::file_type::regular
+                                         ? read_file(path)
+                                         : "";
             if (const std::string kept = without_credentials(text); trim(kept) != trim(text)) {
                 mounts_.replace(path, kept);
             }
@@ -85,12 +95,16 @@ private:
     // Where its links lead, as that is spelt inside. Empty if it does not exist.
     fs::path as_shown(const fs::path& path) const {
         const fs::path real = real_path(path);
-        return holds(real_directory_, real) ? plain(dispatch_.directory / real.lexically_relative(real_directory_)) : real;
+        return holds(real_directory_, real)
+                   ? plain(dispatch_.directory / real.lexically_relative(real_directory_))
+                   : real;
     }
 
-    // A folder above a mount could be renamed, and so leave its name free, unless it is a mount too.
+    // A folder above a mount could be renamed, and so leave its name free, unless it is a mount
+    // too.
     void pin_parents(const fs::path& path) {
-        for (fs::path folder = path.parent_path(); holds(dispatch_.directory, folder); folder = folder.parent_path()) {
+        for (fs::path folder = path.parent_path(); holds(dispatch_.directory, folder);
+             folder = folder.parent_path()) {
             if (mounts_.kind_at(folder) == MountKind::Write) {
                 mounts_.bind(folder, MountKind::Write);
             }
@@ -99,20 +113,23 @@ private:
 
     void hide(const fs::path& named) {
         for (const fs::path& path : {plain(named), as_shown(named)}) {
-            const fs::file_type type = path.empty() || !mounts_.shows(path) ? fs::file_type::none : type_of(path);
+            const fs::file_type type =
+                path.empty() || !mounts_.shows(path) ? fs::file_type::none : type_of(path);
             // Below a link in the workspace it is hidden where that leads.
             if ((type == fs::file_type::directory || type == fs::file_type::regular) &&
                 (!holds(dispatch_.directory, path) || path == as_shown(path))) {
                 pin_parents(path);
-                type == fs::file_type::directory ? mounts_.empty_folder(path) : mounts_.replace(path, "");
+                type == fs::file_type::directory ? mounts_.empty_folder(path)
+                                                 : mounts_.replace(path, "");
             }
         }
     }
 
     void hide_usual_secrets(const fs::path& folder, bool is_project) {
         for (const fs::path path : paths_matching(folder, ".env*")) {
-            const bool is_wanted = is_toolchain(dispatch_.venue.sandbox, dispatch_.venue.project / path.filename()) ||
-                                   std::ranges::count(survey_.git.tracked, path.filename()) > 0;
+            const bool is_wanted =
+                is_toolchain(dispatch_.venue.sandbox, dispatch_.venue.project / path.filename()) ||
+                std::ranges::count(survey_.git.tracked, path.filename()) > 0;
             if (is_file(path) && !(is_project && is_wanted)) {
                 hide(path);
             }
@@ -142,10 +159,12 @@ private:
 void require_guardable(const fs::path& workspace) {
     for (const char* name : guarded_folders) {
         if (type_of(workspace / name) == fs::file_type::symlink) {
-            throw invalid("sandbox",
-                          fmt::format("a sandbox cannot keep {} from being replaced, as it is a symbolic link",
-                                      (workspace / name).string()),
-                          "Put the folder itself there.");
+            throw invalid(
+                "sandbox",
+                fmt::format(
+                    "a sandbox cannot keep {} from being replaced, as it is a symbolic link",
+                    (workspace / name).string()),
+                "Put the folder itself there.");
         }
     }
 }

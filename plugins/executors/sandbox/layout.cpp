@@ -9,8 +9,9 @@ namespace squads::sandbox {
 namespace {
 
 // Not the whole disk: a socket, such as Docker's in /run, can be used on a read-only mount too.
-constexpr const char* system_folders[] = {"/usr",   "/etc",    "/opt", "/bin",       "/sbin",     "/lib",
-                                          "/lib32", "/lib64", "/sys", "/nix/store", "/gnu/store"};
+constexpr const char* system_folders[] = {"/usr",  "/etc",       "/opt",      "/bin",
+                                          "/sbin", "/lib",       "/lib32",    "/lib64",
+                                          "/sys",  "/nix/store", "/gnu/store"};
 
 // What has to be seen of an installation for one of its programs to start.
 fs::path package_of(const fs::path& program) {
@@ -22,7 +23,8 @@ fs::path package_of(const fs::path& program) {
     }
     const fs::path prefix = program.parent_path().parent_path();
     const bool is_python = program.filename().native().starts_with("python");
-    return is_file(prefix / "pyvenv.cfg") || (is_python && is_folder(prefix / "lib")) ? prefix : program;
+    return is_file(prefix / "pyvenv.cfg") || (is_python && is_folder(prefix / "lib")) ? prefix
+                                                                                      : program;
 }
 
 std::string interpreter_of(const fs::path& program) {
@@ -96,7 +98,8 @@ public:
     void add_assistant() {
         for (const std::string& path : dispatch_.state) {
             const fs::path stand_in = plain(dispatch_.stand_in + path);
-            if ((path.ends_with('/') || is_folder(path)) && !is_workspace(path) && mounts_.source_of(path) != stand_in) {
+            if ((path.ends_with('/') || is_folder(path)) && !is_workspace(path) &&
+                mounts_.source_of(path) != stand_in) {
                 mounts_.stand_in(path, stand_in);
             }
         }
@@ -113,7 +116,8 @@ public:
 
     // It follows links and "#!" lines, but none that an agent could have written.
     void add_program(const std::string& name, int depth = 0) {
-        fs::path hop = plain(name.starts_with('/') ? fs::path(name) : find_program(name).value_or(""));
+        fs::path hop =
+            plain(name.starts_with('/') ? fs::path(name) : find_program(name).value_or(""));
         const fs::path real = real_path(hop);
         if (!is_file(real) || !hop.is_absolute() || depth > 3) {
             return;
@@ -123,7 +127,8 @@ public:
             if (!mounts_.shows(hop)) {
                 mounts_.add(hop, {MountKind::Link, real});
             }
-            hop = fs::is_symlink(hop) ? plain(real_path(hop.parent_path()) / fs::read_symlink(hop)) : real;
+            hop = fs::is_symlink(hop) ? plain(real_path(hop.parent_path()) / fs::read_symlink(hop))
+                                      : real;
         }
         if (!is_agents(hop)) {
             show(package_of(real));
@@ -142,7 +147,8 @@ private:
 
     // Never the home folder whole, nor what holds it.
     void show(const fs::path& path) {
-        if (path.is_absolute() && !mounts_.shows(path) && (!holds(plain(path), survey_.home) || is_in_system(path))) {
+        if (path.is_absolute() && !mounts_.shows(path) &&
+            (!holds(plain(path), survey_.home) || is_in_system(path))) {
             mounts_.bind(path, MountKind::Read);
         }
     }
@@ -172,22 +178,26 @@ private:
 }  // namespace
 
 bool is_in_system(const fs::path& path) {
-    return std::ranges::any_of(system_folders, [&](const char* folder) { return holds(folder, path); });
+    return std::ranges::any_of(system_folders,
+                               [&](const char* folder) { return holds(folder, path); });
 }
 
 bool is_toolchain(const SandboxSettings& asked, const fs::path& path) {
-    return std::ranges::any_of(asked.toolchains, [&](const fs::path& named) { return holds(named, path); });
+    return std::ranges::any_of(asked.toolchains,
+                               [&](const fs::path& named) { return holds(named, path); });
 }
 
 std::vector<fs::path> settings_of(const Needs& needs) {
     std::vector<fs::path> paths;
     for (const fs::path pattern : needs.settings) {
-        std::ranges::copy(paths_matching(pattern.parent_path(), pattern.filename()), std::back_inserter(paths));
+        std::ranges::copy(paths_matching(pattern.parent_path(), pattern.filename()),
+                          std::back_inserter(paths));
     }
     return paths;
 }
 
-std::map<fs::path, Mount> lay_out(const Dispatch& dispatch, const Survey& survey, bool without_system) {
+std::map<fs::path, Mount> lay_out(const Dispatch& dispatch, const Survey& survey,
+                                  bool without_system) {
     Mounts mounts(fs::path(dispatch.scratch) / ".sandbox");
     Layout layout(dispatch, survey, mounts);
     layout.add_home();

@@ -7,7 +7,8 @@
 namespace squads::sandbox {
 
 // A container brings its own system and programs, and so is laid out `without_system`.
-std::map<fs::path, Mount> lay_out(const Dispatch& dispatch, const Survey& survey, bool without_system);
+std::map<fs::path, Mount> lay_out(const Dispatch& dispatch, const Survey& survey,
+                                  bool without_system);
 
 // The assistant's settings that exist.
 std::vector<fs::path> settings_of(const Needs& needs);

@@ -71,7 +71,8 @@ MountKind Mounts::kind_at(const fs::path& path) const {
 
 fs::path Mounts::source_of(const fs::path& path) const {
     const fs::path place = place_above(path);
-    return place.empty() ? "" : plain(mounts_.at(place).source / plain(path).lexically_relative(place));
+    return place.empty() ? ""
+                         : plain(mounts_.at(place).source / plain(path).lexically_relative(place));
 }
 
 std::map<fs::path, Mount> Mounts::finish() && {

@@ -43,7 +43,8 @@ struct Sandboxes {
         Survey found = survey(host, venue);
         require_guardable(venue.workspace);
         auto repository = std::async(std::launch::async, survey_git, host, venue.workspace);
-        venue.executor == bubblewrap ? find_bubblewrap(venue, found) : find_container_engine(host, venue, found);
+        venue.executor == bubblewrap ? find_bubblewrap(venue, found)
+                                     : find_container_engine(host, venue, found);
         try_out(host, venue, found);
         found.git = repository.get();
         return found;
@@ -63,9 +64,11 @@ struct Sandboxes {
         if (result.exit_status != 0) {
             throw invalid("sandbox",
                           fmt::format("{} cannot make the sandbox: {}", venue.executor,
-                                      result.timed_out ? "it does not answer" : clip(one_line(result.errors), 300)),
-                          venue.executor == bubblewrap ? bubblewrap_hint(result.errors)
-                                                       : "The engine has to run on this machine, as it mounts its folders.");
+                                      result.timed_out ? "it does not answer"
+                                                       : clip(one_line(result.errors), 300)),
+                          venue.executor == bubblewrap
+                              ? bubblewrap_hint(result.errors)
+                              : "The engine has to run on this machine, as it mounts its folders.");
         }
     }
 
@@ -81,9 +84,12 @@ struct Sandboxes {
         for (const Endpoint& endpoint : access.endpoints) {
             if (is_cut_off || (is_container && endpoint.is_loopback())) {
                 if (endpoint.is_loopback() && endpoint.port < 1024) {
-                    throw invalid("sandbox",
-                                  fmt::format("a sandbox cannot forward {}, as only root may listen below port 1024", endpoint.text()),
-                                  "Name a higher port, as in localhost:8080.");
+                    throw invalid(
+                        "sandbox",
+                        fmt::format(
+                            "a sandbox cannot forward {}, as only root may listen below port 1024",
+                            endpoint.text()),
+                        "Name a higher port, as in localhost:8080.");
                 }
                 (endpoint.is_loopback() ? forwarded : proxied).push_back(endpoint.text());
             }
@@ -144,8 +150,9 @@ Reply examine(const Host& host, const doctor::Request&) {
 Reply tidy(const Host& host, const Nothing&) {
     for (const char* name : guarded_folders) {
         const fs::path folder = host.places().workspace / name;
-        if (std::error_code missing; fs::is_empty(folder, missing) && is_folder(folder) &&
-                                     host.call("journal.runs", {{"running", true}, {"limit", 1}}).data.empty()) {
+        if (std::error_code missing;
+            fs::is_empty(folder, missing) && is_folder(folder) &&
+            host.call("journal.runs", {{"running", true}, {"limit", 1}}).data.empty()) {
             ::rmdir(folder.c_str());
         }
     }

@@ -12,15 +12,19 @@ namespace {
 
 class GitSurveyor {
 public:
-    GitSurveyor(const Host& host, const fs::path& workspace) : git_(host, workspace), workspace_(workspace) {}
+    GitSurveyor(const Host& host, const fs::path& workspace)
+        : git_(host, workspace), workspace_(workspace) {}
 
     GitSurvey survey() && {
-        const std::string places = git_.ask({"rev-parse", "--path-format=absolute", "--git-common-dir",
-                                             "--git-path", "hooks", "--show-toplevel"}).value_or("");
+        const std::string places =
+            git_.ask({"rev-parse", "--path-format=absolute", "--git-common-dir", "--git-path",
+                      "hooks", "--show-toplevel"})
+                .value_or("");
         if (const auto lines = split(places, '\n'); lines.size() == 3) {
             found_.folder = lines[0];
             const fs::path below = workspace_.lexically_relative(lines[2]);
-            found_.depth = below == "." ? 0 : static_cast<size_t>(std::distance(below.begin(), below.end()));
+            found_.depth =
+                below == "." ? 0 : static_cast<size_t>(std::distance(below.begin(), below.end()));
             add_hooks(lines[1]);
             add_settings(lines[2]);
             add_submodules(found_.folder);
@@ -54,8 +58,10 @@ private:
 
     void add_settings(const fs::path& top) {
         // Each is "file:ORIGIN", then "KEY\nVALUE".
-        const std::string said = git_.outcome({"config", "-z", "--show-origin", "--type=path", "--get-regexp",
-                                               "^(include.*path|core.excludesfile)$"}).output;
+        const std::string said =
+            git_.outcome({"config", "-z", "--show-origin", "--type=path", "--get-regexp",
+                          "^(include.*path|core.excludesfile)$"})
+                .output;
         const auto fields = split(said, '\0');
         for (size_t field = 0; field + 1 < fields.size(); field += 2) {
             const fs::path origin = top / fields[field].substr(fields[field].find(':') + 1);
@@ -69,7 +75,8 @@ private:
         }
     }
 
-    // A submodule's repository is below `modules`, at its name, and its config says where its files are.
+    // A submodule's repository is below `modules`, at its name, and its config says where its files
+    // are.
     void add_submodules(const fs::path& folder) {
         if (!is_file(folder / "config")) {
             for (const std::string& name : names_in(folder)) {
@@ -88,7 +95,9 @@ private:
     }
 
     void add_tracked() {
-        const std::string names = paths_matching(workspace_, ".env*").empty() ? "" : git_.bytes({"ls-files", "-z", "--", ".env*"});
+        const std::string names = paths_matching(workspace_, ".env*").empty()
+                                      ? ""
+                                      : git_.bytes({"ls-files", "-z", "--", ".env*"});
         for (const std::string_view name : split(names, '\0')) {
             found_.tracked.emplace_back(name);
         }
@@ -108,17 +117,20 @@ GitSurvey survey_git(const Host& host, const fs::path& workspace) {
 Survey survey(const Host& host, const Venue& venue) {
     constexpr std::int64_t least_memory_bytes = 8 << 20;
     const Places& places = host.places();
-    Survey found{places.programs, places.user.parent_path(), {places.user, places.state, places.cache}};
+    Survey found{
+        places.programs, places.user.parent_path(), {places.user, places.state, places.cache}};
     std::vector<fs::path> shown = venue.sandbox.toolchains;
     shown.insert(shown.end(), {venue.project, venue.workspace});
     for (const fs::path& folder : shown) {
         if (holds(real_path(folder), real_path(found.home))) {
             throw invalid("sandbox",
-                          fmt::format("a sandbox hides the home folder, so it cannot show {}", folder.string()),
+                          fmt::format("a sandbox hides the home folder, so it cannot show {}",
+                                      folder.string()),
                           "Work in a project's own folder, and name toolchains one by one.");
         }
         if (real_path(folder).empty()) {
-            host.warn(fmt::format("`sandbox.toolchains` has {}, which does not exist", folder.string()));
+            host.warn(
+                fmt::format("`sandbox.toolchains` has {}, which does not exist", folder.string()));
         }
     }
     if (venue.sandbox.memory_bytes.value_or(least_memory_bytes) < least_memory_bytes) {

@@ -10,7 +10,7 @@ namespace squads::sandbox {
 struct GitSurvey {
     fs::path folder;   // Empty outside a repository.
     size_t depth = 0;  // Of the workspace, below the repository's top.
-    Row guarded;  // From the workspace: what git would run or obey. A folder ends in '/'.
+    Row guarded;       // From the workspace: what git would run or obey. A folder ends in '/'.
     Row tracked;       // Files that look secret, but that git shows anyway.
     std::vector<fs::path> configs;
     fs::path excludes;  // If config names a file of ignore rules.

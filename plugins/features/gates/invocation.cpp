@@ -97,7 +97,7 @@ CommandRequest command_request(const Invocation& hook) {
             .directory = hook.request.directory,
             .timeout_ms = hook.settings.timeout_ms,
             .environment = environment_of(hook),
-.readable = {hook.script.parent_path()}};
+            .readable = {hook.script.parent_path()}};
 }
 
 void write_log(const Invocation& hook, bool reopened) {

@@ -34,7 +34,8 @@ RunReport report_of(const Host& host, const std::string& id) {
 
 Row live_ids(const Host& host) {
     Row ids;
-    for (const auto& run : host.get<std::vector<RunReport>>("journal.runs", {{"running", true}, {"limit", most_runs}})) {
+    for (const auto& run : host.get<std::vector<RunReport>>(
+             "journal.runs", {{"running", true}, {"limit", most_runs}})) {
         ids.push_back(run.id);
     }
     return ids;

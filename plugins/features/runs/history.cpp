@@ -99,7 +99,9 @@ Reply artifacts_reply(const RunReport& report, size_t most_lines = 0) {
     for (size_t position = 0; position < report.results.size(); ++position) {
         const TaskReport& task = report.results[position];
         const std::optional<std::string> artifact =
-            task.artifact_path && is_file(*task.artifact_path) ? std::optional(read_plain_file(*task.artifact_path)) : std::nullopt;
+            task.artifact_path && is_file(*task.artifact_path)
+                ? std::optional(read_plain_file(*task.artifact_path))
+                : std::nullopt;
         reply.data["results"][position]["artifact"] = artifact;
         reply.view.push_back(
             view::heading(fmt::format("── {} ({})", task.task, name_of(task.status))));

@@ -80,11 +80,11 @@ void declare_starting(Plugin& plugin) {
           "Run now, in this terminal (the default)"}});
     plugin.operation({"runs.start", "", "run", group, "Run a squad, an agent or a recipe",
                       R"(squads run feature "add a --verbose flag" --budget 5)", arguments},
-taking_sandbox_flags<RunRequest, start_run>);
+                     taking_sandbox_flags<RunRequest, start_run>);
     plugin.operation(
         {"runs.resume", "", "resume", group, "Go on with a run, keeping its finished tasks",
          "squads resume last --budget 10", with_settings({run_argument()})},
-taking_sandbox_flags<RunRequest, resume_run>);
+        taking_sandbox_flags<RunRequest, resume_run>);
     plugin.operation({"runs.demo", "", "demo", "Set-up", "See a run without an assistant, for free",
                       "squads demo"},
                      demo);

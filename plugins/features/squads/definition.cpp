@@ -204,7 +204,7 @@ Squad read_squad(const Page& page) {
                 .stack = loose_text(settings.any({"stack"})),
                 .lead = loose_text(settings.any({"lead"})),
                 .workspace = fold_case(loose_text(settings.any({"workspace"}))),
-.executor = fold_case(loose_text(settings.any({"executor"}))),
+                .executor = fold_case(loose_text(settings.any({"executor"}))),
                 .paths = loose_list(settings.any({"paths"}))};
     read_body(page, squad);
     constexpr size_t most_members = 1000;

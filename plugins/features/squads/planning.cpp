@@ -296,7 +296,7 @@ private:
             .rework = agent.rework,
             .on_finish = Call{"memory.absorb",
                               memory::AbsorbRequest{project_.root(), squad_.name, agent.name}},
-.executor = agent.executor};
+            .executor = agent.executor};
         std::ranges::copy(rules_for(squad_.tools), std::back_inserter(task.allowed_tools));
         if (after_the_others && !plan_.tasks.empty()) {
             task.depends_on = {plan_.tasks.back().name};

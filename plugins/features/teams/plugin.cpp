@@ -84,10 +84,10 @@ void declare_swarm(Plugin& plugin) {
          {"squash", "--squash", Flag, "", "Land it as one commit"},
          {"detach", "--detach", Flag, "", "Run in the background, and print the id"},
          {"dryRun", "-d,--dry-run", Flag, "", "Show the plan or the planner's prompt, and stop"}});
-    plugin.operation(
-        {"teams.swarm", "", "swarm", group, "Plan a goal, and have specialists do it",
-         R"(squads swarm "add a REST API for tasks, with tests" --budget 5)", with_sandbox_flags(arguments)},
-        taking_sandbox_flags<SwarmRequest, swarm>);
+    plugin.operation({"teams.swarm", "", "swarm", group, "Plan a goal, and have specialists do it",
+                      R"(squads swarm "add a REST API for tasks, with tests" --budget 5)",
+                      with_sandbox_flags(arguments)},
+                     taking_sandbox_flags<SwarmRequest, swarm>);
     plugin.operation({"teams.judge_plan"}, judge_plan);
 }
 
@@ -103,8 +103,9 @@ void declare_members(Plugin& plugin) {
                   .help = "[fresh|branch] [shared|worktree] [plan]"},
                  {"agent", "-a,--agent", Text, "", "Make it this specialist, such as backend"},
                  {"noClaim", "--no-claim", Flag, "", "It takes only the tasks assigned to it"},
-{"sandbox", "--sandbox", Flag, "", "Confine it, as config's `sandbox` says"},
-{"on", "--on", Text, "NAME", "Where it runs: local, bubblewrap, docker or podman"}},
+                 {"sandbox", "--sandbox", Flag, "", "Confine it, as config's `sandbox` says"},
+                 {"on", "--on", Text, "NAME",
+                  "Where it runs: local, bubblewrap, docker or podman"}},
                 "Cap the whole team's spend (usually 20)"))),
         spawn);
     plugin.operation(

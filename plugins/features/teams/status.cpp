@@ -267,7 +267,9 @@ Reply show_task(const Host& host, const TeamRequest& request) {
         host.get<PlanTask>("journal.task", {{"id", crew.id()}, {"task", task.task}});
     const std::string description = planned.prompt.empty() ? "" : planned.prompt[0].text;
     const std::optional<std::string> result =
-        task.artifact_path && is_file(*task.artifact_path) ? std::optional(read_plain_file(*task.artifact_path)) : std::nullopt;
+        task.artifact_path && is_file(*task.artifact_path)
+            ? std::optional(read_plain_file(*task.artifact_path))
+            : std::nullopt;
     const Row dependants = names_of(dependants_of(crew, task));
     std::vector<Row> facts{{"status", std::string(name_of(task.status))},
                            {"owner", task.owner.value_or("")},

@@ -182,7 +182,8 @@ struct Plan {
     std::optional<Team> team;
     bool distrusted = false;  // It holds a stranger's words, so it gets a sandbox if there is one.
     SQUADS_SPARSE_FIELDS(target, source, task, tasks, defaults, briefing, budget_micros,
-                         check_command, project, workspace, fix_check, arranged_by, arrangement, team, distrusted)
+                         check_command, project, workspace, fix_check, arranged_by, arrangement,
+                         team, distrusted)
 };
 
 enum class Period { Day, Week, Month };

@@ -240,12 +240,12 @@ std::string own_folder(const char* variable, std::string_view in_home) {
 }
 
 Needs needs_of_any_provider() {
-    return {.variables = {"ANTHROPIC_*", "OPENAI_*", "GEMINI_*", "GOOGLE_API_KEY",
-                          "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "OPENROUTER_*",
-                          "AZURE_OPENAI_*", "DEEPSEEK_*", "GROQ_*", "MISTRAL_*", "XAI_*",
-                          "OLLAMA_*"},
-            .hosts = {"api.anthropic.com", "api.openai.com", "generativelanguage.googleapis.com",
-                      "openrouter.ai"}};
+    return {
+        .variables = {"ANTHROPIC_*", "OPENAI_*", "GEMINI_*", "GOOGLE_API_KEY",
+                      "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "OPENROUTER_*",
+                      "AZURE_OPENAI_*", "DEEPSEEK_*", "GROQ_*", "MISTRAL_*", "XAI_*", "OLLAMA_*"},
+        .hosts = {"api.anthropic.com", "api.openai.com", "generativelanguage.googleapis.com",
+                  "openrouter.ai"}};
 }
 
 std::string new_uuid() {

@@ -34,8 +34,7 @@ void read_backend(const Field& field, const Places& places, BackendConfig& backe
             field[key].refuse("bad_value", "'" + key + "' needs a program");
         }
         if (std::string& program = backend.argv[0]; program.find('/') != std::string::npos) {
-            program =
-                path_in_config(program, places).lexically_normal();
+            program = path_in_config(program, places).lexically_normal();
         }
     }
     if (const Field paid = field["paid"]) {

@@ -60,7 +60,8 @@ inline Needs needs_of_program(const Row& argv) {
         needs.settings.insert(needs.settings.end(), {folder + "/*.json", folder + "/*.toml"});
     }
     std::string prefix = replace_all(short_name_of(argv), "-", "_");
-    std::ranges::transform(prefix, prefix.begin(), [](unsigned char letter) { return std::toupper(letter); });
+    std::ranges::transform(prefix, prefix.begin(),
+                           [](unsigned char letter) { return std::toupper(letter); });
     needs.variables.push_back(prefix + "_*");
     if (prefix == "OLLAMA") {
         needs.hosts = {"localhost:11434"};

@@ -8,8 +8,9 @@ namespace squads {
 namespace {
 
 void read_sandbox(const Field& field, const Places& places, SandboxSettings& sandbox) {
-    constexpr std::string_view keys[] = {"executor", "network", "cpus", "memory", "processes", "shell",
-                                         "image", "toolchains", "hide", "hosts", "variables"};
+    constexpr std::string_view keys[] = {"executor",  "network", "cpus",     "memory",
+                                         "processes", "shell",   "image",    "toolchains",
+                                         "hide",      "hosts",   "variables"};
     if (!field.is_map()) {
         field.refuse("wrong_type", "'sandbox' holds settings, such as {network: none}",
                      "To use one always, write `executor: sandbox`.");
@@ -20,10 +21,12 @@ void read_sandbox(const Field& field, const Places& places, SandboxSettings& san
             setting = value_of(given);
         }
     };
-    read("executor", sandbox.executor, [](const Field& given) { return fold_case(trim(given.nonblank_text())); });
+    read("executor", sandbox.executor,
+         [](const Field& given) { return fold_case(trim(given.nonblank_text())); });
     read("network", sandbox.network, [](const Field& given) { return given.choice<Network>(); });
     read("cpus", sandbox.cpus, [](const Field& given) { return given.number(0.01, 4096); });
-    read("processes", sandbox.processes, [](const Field& given) { return given.whole_number(1, 4'000'000); });
+    read("processes", sandbox.processes,
+         [](const Field& given) { return given.whole_number(1, 4'000'000); });
     read("shell", sandbox.shell, [](const Field& given) { return given.yes_or_no(); });
     read("image", sandbox.image, [](const Field& given) { return given.nonblank_text(); });
     read("memory", sandbox.memory_bytes, [](const Field& given) {
@@ -33,7 +36,8 @@ void read_sandbox(const Field& field, const Places& places, SandboxSettings& san
         }
         return size;
     });
-    for (const auto& [key, paths] : {std::pair{"toolchains", &sandbox.toolchains}, {"hide", &sandbox.hide}}) {
+    for (const auto& [key, paths] :
+         {std::pair{"toolchains", &sandbox.toolchains}, {"hide", &sandbox.hide}}) {
         for (const std::string& path : field[key].texts()) {
             paths->push_back(path_in_config(path, places).lexically_normal());
         }
@@ -46,7 +50,9 @@ void read_sandbox(const Field& field, const Places& places, SandboxSettings& san
 
 fs::path path_in_config(const std::string& path, const Places& places) {
     const fs::path home = places.user.parent_path();
-    return path == "~" ? home : path.starts_with("~/") ? home / path.substr(2) : places.project / path;
+    return path == "~"              ? home
+           : path.starts_with("~/") ? home / path.substr(2)
+                                    : places.project / path;
 }
 
 std::optional<std::int64_t> parse_size(std::string_view text) {
@@ -94,16 +100,19 @@ Row close_openings(Setup& project, const Setup& users) {
     const bool wants_more = project.executor != local_executor && !is_confined;
     close("executor", project.executor,
           project.executor != users.executor &&
-              (is_confined || (project.executor != any_sandbox && project.executor != local_executor)));
+              (is_confined ||
+               (project.executor != any_sandbox && project.executor != local_executor)));
     if (!lines.empty() && wants_more) {
         project.executor = any_sandbox;
     }
     close("sandbox.executor", own.executor, own.executor != usual.executor);
     close("sandbox.image", own.image, own.image != usual.image);
-    close("sandbox.network", own.network, own.network == Network::Bridge && usual.network == Network::None);
+    close("sandbox.network", own.network,
+          own.network == Network::Bridge && usual.network == Network::None);
     close("sandbox.shell", own.shell, own.shell == true && usual.shell == false);
     close("sandbox.cpus", own.cpus, usual.cpus && own.cpus > usual.cpus);
-    close("sandbox.memory", own.memory_bytes, usual.memory_bytes && own.memory_bytes > usual.memory_bytes);
+    close("sandbox.memory", own.memory_bytes,
+          usual.memory_bytes && own.memory_bytes > usual.memory_bytes);
     close("sandbox.processes", own.processes, usual.processes && own.processes > usual.processes);
     close("sandbox.toolchains", own.toolchains, true);
     close("sandbox.hosts", own.hosts, true);
@@ -114,7 +123,8 @@ Row close_openings(Setup& project, const Setup& users) {
 void inherit_sandbox_settings(Setup& project, const Setup& users) {
     SandboxSettings& own = project.sandbox;
     const auto prepend = [&](auto list) {
-        (own.*list).insert((own.*list).begin(), (users.sandbox.*list).begin(), (users.sandbox.*list).end());
+        (own.*list).insert((own.*list).begin(), (users.sandbox.*list).begin(),
+                           (users.sandbox.*list).end());
     };
     prepend(&SandboxSettings::toolchains);
     prepend(&SandboxSettings::hide);

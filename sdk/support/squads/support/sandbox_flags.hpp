@@ -55,7 +55,7 @@ inline std::vector<Argument> with_sandbox_flags(std::vector<Argument> arguments)
         {{"sandbox", "--sandbox", Flag, "", "Confine agents, checks and steps"},
          {.name = "sandboxNetwork",
           .flags = "--sandbox-network",
-.value_name = "MODE",
+          .value_name = "MODE",
           .help = "With none, only the model can be reached",
           .choices = {"bridge", "none"}},
          {"sandboxCpus", "--sandbox-cpus", Amount, "N", "Processors for each sandbox"},
