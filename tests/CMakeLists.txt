@@ -13,6 +13,15 @@ add_custom_target(real-assistants DEPENDS "${assistants}/installed")
 # Tests spend their time in other processes, and build twice as fast like this.
 add_compile_options(-O0)
 
+squads_precompile(test-precompiled <gmock/gmock.h> <random> <thread>)
+target_link_libraries(test-precompiled PRIVATE GTest::gmock)
+
+function(squads_compile_test target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    target_link_libraries(${target} PRIVATE GTest::gmock)
+    target_precompile_headers(${target} REUSE_FROM test-precompiled)
+endfunction()
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 list(FILTER sources EXCLUDE REGEX main.cpp)
 add_library(test-support STATIC ${sources})
@@ -21,10 +30,11 @@ target_link_libraries(test-support PUBLIC squads-support PRIVATE squads-database
 target_compile_definitions(test-support PUBLIC
     BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     ASSISTANTS_DIR="${assistants}")
-set_target_properties(test-support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+squads_compile_test(test-support)
 
 add_executable(worker support/worker/worker.cpp)
 target_link_libraries(worker PRIVATE squads-support)
+squads_compile_test(worker)
 add_dependencies(test-support worker)
 
 add_library(test-main STATIC support/main.cpp)
@@ -39,7 +49,8 @@ function(squads_tests folder)
     file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/${folder}/*.cpp")
     add_executable(${folder}-tests ${sources})
     target_link_libraries(${folder}-tests PRIVATE test-main ${ARGN})
-    set_target_properties(${folder}-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    squads_compile_test(${folder}-tests)
+    add_dependencies(${folder}-tests product)
     squads_discover(${folder}-tests)
 endfunction()
 
@@ -66,6 +77,6 @@ target_compile_options(abi-layout PRIVATE -std=c11 -Wpedantic -Werror)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench EXCLUDE_FROM_ALL ${sources})
-set_target_properties(bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+squads_compile_test(bench)
 target_link_libraries(bench PRIVATE test-support tracker-servers)
-add_dependencies(bench real-assistants)
+add_dependencies(bench product real-assistants)

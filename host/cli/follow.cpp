@@ -187,7 +187,7 @@ Json document_of(const Follow& request, const RunReport& report, runner::RunOper
         for (const journal::EventRecord& event :
              runs.journal().events(runs.find(report.id).number, 0, INT64_MAX)) {
             if (request.task.empty() || request.task == event.task) {
-                events.push_back(Json::parse(journal::export_event(event)));
+                events.push_back(parse_json(journal::export_event(event)));
             }
         }
     }

@@ -39,7 +39,7 @@ std::vector<EventRecord> read_events(Query row) {
     std::vector<EventRecord> events;
     while (row.next()) {
         events.push_back(
-            {row.integer(0), row.integer(1), row.text(2), row.text(3), Json::parse(row.text(4))});
+            {row.integer(0), row.integer(1), row.text(2), row.text(3), parse_json(row.text(4))});
     }
     return events;
 }

@@ -41,7 +41,7 @@ Json description(const squads_plugin& plugin, const char* id, Functions Table::*
     if (table->describe == nullptr || ((table->*required == nullptr) || ...)) {
         throw failed("plugin", fmt::format("its table {} lacks a function", id));
     }
-    return Json::parse(abi::receive(table->describe));
+    return parse_json(abi::receive(table->describe));
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ Manifest read_manifest(const fs::path& library) {
                      fmt::format("it has no manifest {} beside it", path.filename().string()));
     }
     try {
-        const Json json = Json::parse(*text);
+        const Json json = parse_json(*text);
         // Before the rest, which a later ABI may have reshaped.
         check_abi(json.value("abi", 0U));
         return json.get<Manifest>();

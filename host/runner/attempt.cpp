@@ -137,7 +137,7 @@ void Attempt::stop(FailureKind reason) {
 void Attempt::accept(BackendOutput output) {
     for (const std::string& event : output.events) {
         try {
-            accept_event(Json::parse(event));
+            accept_event(parse_json(event));
         } catch (const std::exception& error) {
             output.fault = output.fault.value_or(Problem{
                 "plugin",

@@ -100,7 +100,7 @@ void Executors::require(Executor* executor) const {
     if (executor != nullptr && !executor->checked && !executor->obstacle) {
         const std::string text = to_text(executor->venue);
         try {
-            executor->checked = Json::parse(abi::receive([&](const squads_sink* out) {
+            executor->checked = parse_json(abi::receive([&](const squads_sink* out) {
                 return table_of(*executor).check(&session_, abi::bytes(text), out);
             }));
         } catch (const Error& error) {

@@ -83,7 +83,7 @@ std::string read_handoff(const std::string& ancestor, const fs::path& artifact) 
 
 Equipment unpack(Equipment equipment) {
     for (const auto& [name, path] : equipment.mcp_files) {
-        const Json file = Json::parse(read_file(path), nullptr, false);
+        const Json file = parse_json_if_any(read_file(path));
         const Json::json_pointer server = Json::json_pointer("/mcpServers") / name;
         if (!file.contains(server)) {
             throw failed(

@@ -24,6 +24,14 @@ endif()
 set(SQUADS_LIB_DIR lib/squads)
 set(SQUADS_DATA_DIR share/squads)
 
+# squads_precompile(<target> [<header>...]): the usual headers and these, for others to reuse.
+function(squads_precompile target)
+    file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
+    add_library(${target} OBJECT "${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp")
+    target_link_libraries(${target} PRIVATE squads-instances)
+    target_precompile_headers(${target} PRIVATE <squads/support/precompiled.hpp> ${ARGN})
+endfunction()
+
 # A file that includes nlohmann-json costs seconds, so each target is compiled as one.
 function(squads_compile_as_one target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -1,9 +1,9 @@
-file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
-add_library(squads-precompiled OBJECT "${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp")
-target_link_libraries(squads-precompiled PRIVATE nlohmann_json::nlohmann_json fmt::fmt)
-target_precompile_headers(squads-precompiled PRIVATE
-    <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <ranges> <set>
-    <span> <unordered_map> <variant> <fmt/format.h> <nlohmann/json.hpp>)
+# It is apart, since it is the one target that must not begin with the precompiled header.
+add_library(squads-instances STATIC squads/support/instances.cpp)
+target_include_directories(squads-instances PUBLIC .)
+target_link_libraries(squads-instances PUBLIC squads-cpp nlohmann_json::nlohmann_json fmt::fmt)
+
+squads_precompile(squads-precompiled)
 
 add_library(squads-support STATIC
     squads/support/assistant.cpp
@@ -22,9 +22,8 @@ add_library(squads-support STATIC
     squads/support/sockets.cpp
     squads/support/text.cpp
     squads/support/trust.cpp)
-target_include_directories(squads-support PUBLIC .)
 target_link_libraries(squads-support
-    PUBLIC squads-cpp nlohmann_json::nlohmann_json fmt::fmt
+    PUBLIC squads-instances
     PRIVATE Boost::headers PkgConfig::utf8proc)
 squads_compile_as_one(squads-support)
 squads_data(. squads/support/prices.json)

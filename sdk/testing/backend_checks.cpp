@@ -76,7 +76,7 @@ private:
         answer += output.answer;
         fault = fault ? fault : output.fault;
         for (const std::string& text : output.fault ? Row() : output.events) {
-            const Json event = Json::parse(text, nullptr, false);
+            const Json event = parse_json_if_any(text);
             require(event.contains("type"),
                     "an event is not a JSON object with a type: " + clip(text, 200));
             require_readable<Launch, Transcript, Throttled, Conversation, Said, Notice, ToolCall,

@@ -95,7 +95,7 @@ void offers_operations(const squads_operations_v1& table) {
     auto keep = [&](std::string_view text) { problem = text; };
     const squads_sink reply = abi::sink(keep);
     require(table.invoke(&host, "no.such.operation", abi::bytes("{}"), &reply) != SQUADS_OK &&
-                Json::parse(problem, nullptr, false).contains("message"),
+                parse_json_if_any(problem).contains("message"),
             "an operation that it does not have must fail, with a message");
 }
 
@@ -112,7 +112,7 @@ bool is_described(const Json& manifest, const char* key, const Table* table) {
 }
 
 void matches_manifest(const fs::path& library, const squads_plugin& plugin) {
-    const Json manifest = Json::parse(read_file(fs::path(library).replace_extension(".json")));
+    const Json manifest = parse_json(read_file(fs::path(library).replace_extension(".json")));
     require(
         manifest.value("name", "") == plugin.name &&
             manifest.value("version", "") == plugin.version &&

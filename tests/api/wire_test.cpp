@@ -51,7 +51,7 @@ protected:
     ApiWire() { write("notes.txt", "THE NOTES\n"); }
 
     static Json body_of(const LoopbackSite& site, size_t number) {
-        return Json::parse(site.requests().at(number).body);
+        return parse_json(site.requests().at(number).body);
     }
 };
 
@@ -185,7 +185,7 @@ TEST_F(ApiWire, ACancelEndsTheCallAndKeepsWhatWasWritten) {
 
 TEST_F(ApiWire, GoesOnWithoutThinkingThatTheModelDoesNotTake) {
     const LoopbackSite site([](const Request& in, Response& out, size_t) {
-        if (Json::parse(in.body).contains("thinking")) {
+        if (parse_json(in.body).contains("thinking")) {
             return refuse(out, 400,
                           {{"message", "adaptive thinking is not supported on this model"}});
         }
@@ -218,7 +218,7 @@ TEST_F(ApiWire, NoMangledStreamCrashesIt) {
         const auto mangled = [&](std::string stream) {
             const std::string original = stream;
             for (const std::string_view line : split(original, '\n')) {
-                Json event = line.starts_with("data: {") ? Json::parse(line.substr(6)) : Json();
+                Json event = line.starts_with("data: {") ? parse_json(line.substr(6)) : Json();
                 if (event.is_object() && dice.one_in(3)) {
                     const Json leaves = event.flatten();
                     const Json::json_pointer leaf(

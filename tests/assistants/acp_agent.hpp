@@ -71,7 +71,7 @@ private:
 
     void connect_opencode() {
         configure({{"zed", {{"acp", {"opencode", "acp"}}, {"model", "mock/m2"}}}});
-        Json config = Json::parse(R"({"model": "mock/m1", "agent": {"title": {"disable": true}},
+        Json config = parse_json(R"({"model": "mock/m1", "agent": {"title": {"disable": true}},
             "provider": {"mock": {"npm": "@ai-sdk/openai-compatible",
                 "models": {"m1": {}, "m2": {"cost": {"input": 1, "output": 10, "cache_read": 0.1},
                                             "limit": {"context": 100000, "output": 4000}}}}}})");

@@ -104,7 +104,7 @@ protected:
     void register_own_server() {
         const std::string script = SOURCE_DIR "/tests/fixtures/mcp_server.js";
         const auto merge = [&](const char* file, const Json& more) {
-            Json settings = has(home / file) ? Json::parse(read(home / file)) : Json::object();
+            Json settings = has(home / file) ? parse_json(read(home / file)) : Json::object();
             settings.update(more);
             write(home / file, settings.dump());
         };

@@ -36,8 +36,8 @@ static void bench_backends() {
 static void bench_plugins() {
     Bench bench;
     bench.squads({"init"});
-    Json backend = Json::parse(bench.read(BUILD_DIR "/lib/squads/plugins/claude.json"));
-    Json feature = Json::parse(bench.read(BUILD_DIR "/lib/squads/plugins/catalog.json"));
+    Json backend = parse_json(bench.read(BUILD_DIR "/lib/squads/plugins/claude.json"));
+    Json feature = parse_json(bench.read(BUILD_DIR "/lib/squads/plugins/catalog.json"));
     for (int number = 0; number < 100; ++number) {
         const std::string name = fmt::format("extra{}", number);
         Json manifest = number % 2 == 0 ? backend : feature;

@@ -55,7 +55,7 @@ TEST_F(Memory, FindsIdentifiersAccentsOtherScriptsAndSlips) {
         EXPECT_THAT(find(query), IsEmpty());
     }
     EXPECT_EQ(json({"memory", "query", "build"})["results"][0]["highlights"],
-              Json::parse("[[8, 13]]"));
+              parse_json("[[8, 13]]"));
 }
 
 TEST_F(Memory, SeesHandEditsAtOnceAndDoesWithoutItsCache) {
@@ -105,7 +105,7 @@ TEST_F(Memory, LearningsAndFeedbackReadBack) {
     EXPECT_EQ(json({"feedback", "show", "eng", "-n", "1"})["feedback"][0]["learnings"],
               Json({"Verdict first"}));
     EXPECT_EQ(json({"feedback", "stats"})["squads"][0],
-              Json::parse(R"({"squad": "eng", "count": 4, "average": 4, "trend": "up"})"));
+              parse_json(R"({"squad": "eng", "count": 4, "average": 4, "trend": "up"})"));
     EXPECT_THAT(squads({"memory", "read", "eng"}).out, HasSubstr("From feedback"));
 }
 

@@ -33,7 +33,7 @@ TEST_F(Runs, ADetachedRunCanBeFollowedToItsEnd) {
     EXPECT_THAT(log.wait().out, ::testing::ContainsRegex("held +completed"));
     EXPECT_EQ(json({"logs", id, "held", "--events"})["events"].back()["type"], "completed");
     EXPECT_THAT(squads({"logs", id, "held"}).out, HasSubstr("result"));
-    EXPECT_EQ(Json::parse(read(".squad/runs/" + id + "/summary.json"))["results"],
+    EXPECT_EQ(parse_json(read(".squad/runs/" + id + "/summary.json"))["results"],
               json({"runs", "show"})["results"]);
 }
 

@@ -41,7 +41,7 @@ protected:
         const fs::path folder = fs::path(text_of(team->command({"id"})["runDir"])) / "hook-logs";
         std::vector<Json> all;
         for (const std::string& name : names_in(folder)) {
-            all.push_back(Json::parse(read(folder / name)));
+            all.push_back(parse_json(read(folder / name)));
         }
         return all;
     }
@@ -100,7 +100,7 @@ echo $PI_TEAMS_HOOK_EVENT $INDUS_TEAMS_MEMBER $PI_TEAMS_TASK_STATUS $PI_TEAMS_TE
         add(text);
 
         ASSERT_TRUE(team->reaches(name, "completed"));
-        const Json context = Json::parse(seen("json." + name));
+        const Json context = parse_json(seen("json." + name));
         EXPECT_EQ(seen("subject." + name), text);
         EXPECT_EQ(context["task"]["subject"], text);
         EXPECT_EQ(context["task"]["description"], text);

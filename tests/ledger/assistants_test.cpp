@@ -172,7 +172,7 @@ TEST_F(SlowTranscripts, OpenCodesChildSessionCountsToItsParent) {
 
 TEST_F(SlowTranscripts, OverAcpATranscriptAddsTheTokensThatTheJournalLacksAndNoCost) {
     serve("opencode", {profiles().at("opencode").shell("ls")});
-    Json config = Json::parse(variables["OPENCODE_CONFIG_CONTENT"]);
+    Json config = parse_json(variables["OPENCODE_CONFIG_CONTENT"]);
     config["provider"]["mock"]["models"]["m1"]["cost"] = {{"input", 1}, {"output", 10}};
     config["agent"]["title"]["disable"] = true;  // It keeps no record of that call.
     variables["OPENCODE_CONFIG_CONTENT"] = config.dump();

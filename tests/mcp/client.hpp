@@ -19,7 +19,7 @@ inline std::vector<Json> frames_in(std::string_view output) {
     std::vector<Json> frames;
     for (const std::string_view line : split(output, '\n')) {
         if (!line.empty()) {
-            frames.push_back(Json::parse(line));
+            frames.push_back(parse_json(line));
         }
     }
     return frames;

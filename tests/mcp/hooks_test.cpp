@@ -44,7 +44,7 @@ protected:
     }
 
     std::string command_in(const fs::path& file) const {
-        return Json::parse(read(file))["hooks"]["SessionStart"].back()["hooks"][0]["command"];
+        return parse_json(read(file))["hooks"]["SessionStart"].back()["hooks"][0]["command"];
     }
 
     Result run_hook(const std::string& command) { return spawn({"/bin/sh", "-c", command}).wait(); }
@@ -114,7 +114,7 @@ TEST_F(Hooks, UninstallLeavesNoTraceForAnyAssistant) {
         EXPECT_EQ(squads({"install", assistant}).exit, 0);
         EXPECT_EQ(squads({"install", assistant, "--project"}).exit, 0);
     }
-    EXPECT_EQ(Json::parse(read(home / ".cursor/hooks.json"))["version"], 1);
+    EXPECT_EQ(parse_json(read(home / ".cursor/hooks.json"))["version"], 1);
     EXPECT_TRUE(has(".github/skills/squad/SKILL.md"));
     for (const auto& [name, content] : tree(project)) {
         EXPECT_THAT(content, Not(HasSubstr(BUILD_DIR))) << name;
@@ -158,7 +158,7 @@ TEST_F(Hooks, TheEntryIsLaidOutLikeItsNeighboursAndLinksAndModesStay) {
 TEST_F(Hooks, WhatTheUserAddsLaterOutlivesUninstall) {
     squads({"install"});
     const Json own{{"type", "command"}, {"command", "squads hook session-start"}};
-    Json edited = Json::parse(read(settings));
+    Json edited = parse_json(read(settings));
     edited["hooks"]["SessionStart"][0]["hooks"][0]["timeout"] = 3;
     edited["hooks"]["SessionStart"][0]["hooks"].push_back(own);
     edited["model"] = "opus";
@@ -233,7 +233,7 @@ TEST_F(Hooks, InstallsAtOnceAddOneEntry) {
     for (Child& child : children) {
         EXPECT_EQ(child.wait().exit, 0);
     }
-    EXPECT_EQ(Json::parse(read(settings))["hooks"]["SessionStart"].size(), 1);
+    EXPECT_EQ(parse_json(read(settings))["hooks"]["SessionStart"].size(), 1);
 }
 
 TEST_F(Hooks, TheHookFindsSquadsByItsPlaceElseOnPath) {
@@ -287,7 +287,7 @@ TEST_F(Hooks, EachAssistantGetsTheContextInItsOwnForm) {
     squads({"install", "cursor"});
     directory = home / ".cursor";
     variables["CURSOR_PROJECT_DIR"] = project;
-    const Json hooks = Json::parse(read(directory / "hooks.json"))["hooks"];
+    const Json hooks = parse_json(read(directory / "hooks.json"))["hooks"];
     EXPECT_EQ(run_hook(hooks["sessionStart"][0]["command"]).json()["additional_context"], context);
 }
 

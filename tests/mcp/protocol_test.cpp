@@ -12,7 +12,7 @@ protected:
     }
 
     const std::string ping = R"({"jsonrpc": "2.0", "id": "p", "method": "ping"})";
-    const Json pong = Json::parse(R"({"jsonrpc": "2.0", "id": "p", "result": {}})");
+    const Json pong = parse_json(R"({"jsonrpc": "2.0", "id": "p", "result": {}})");
     const std::string notice = R"({"jsonrpc": "2.0", "method": "notifications/initialized"})";
 };
 
@@ -27,7 +27,7 @@ TEST_F(McpProtocol, TheClientsVersionIsTakenIfKnownElseTheNewest) {
 }
 
 TEST_F(McpProtocol, NotificationsResponsesAndBlankLinesGetNoAnswer) {
-    Json silent_call = Json::parse(tool_call("memory_learn", {{"text", "Nobody asked"}}));
+    Json silent_call = parse_json(tool_call("memory_learn", {{"text", "Nobody asked"}}));
     silent_call.erase("id");
     EXPECT_THAT(converse(*this, {notice, "", " \r", "[" + notice + "]", silent_call.dump(),
                                  R"({"jsonrpc": "2.0", "id": null, "error": {}})", ping + "\r"}),
@@ -101,7 +101,7 @@ TEST_F(McpProtocol, ArgumentsThatDoNotFitAreTheToolsError) {
     EXPECT_THAT(call("squad", {{"goal", "g"}, {"budget", -1}}), is_refused("'budget' must be"));
     EXPECT_THAT(call("squad", {{"goal", "g"}, {"check", "make"}}),
                 is_refused("no argument 'check'"));
-    EXPECT_THAT(call("squad", Json::parse(R"({"goal": "g", "tasks": [{"id": "a"}]})")),
+    EXPECT_THAT(call("squad", parse_json(R"({"goal": "g", "tasks": [{"id": "a"}]})")),
                 is_refused("'tasks[0].title' is missing"));
     EXPECT_THAT(call("squad_modify", {{"action", "aprove"}}), is_refused("Did you mean 'approve'"));
     EXPECT_THAT(call("squad_modify", {{"action", "assign"}}), is_refused("assign needs 'task'"));

@@ -51,7 +51,7 @@ echo "result of $SQUADS_TASK_ID")sh");
         EXPECT_TRUE(eventually([&] { return processes().empty(); }));
     }
 
-    const Json two_tasks = Json::parse(R"({"goal": "Build the thing", "tasks": [
+    const Json two_tasks = parse_json(R"({"goal": "Build the thing", "tasks": [
         {"id": "api", "title": "Write the API", "agent": "backend"},
         {"id": "manual", "title": "Describe it", "agent": "docs", "depends": ["api"]}]})");
 };

@@ -10,7 +10,7 @@ protected:
         install_assistant(*this, "node");
         server_.emplace(spawn({"node", OAUTH_DIR "/issuer.mjs", options.dump()}));
         ASSERT_TRUE(eventually([&] { return log().find('\n') != std::string::npos; }));
-        const Json addresses = Json::parse(first_line(log()));
+        const Json addresses = parse_json(first_line(log()));
         issuer_ = addresses["issuer"];
         registry_ = addresses["registry"];
         variables["SQUAD_REGISTRY_INDEX"] = registry_ + "/index.json";

@@ -51,7 +51,7 @@ TEST_F(Container, DockersOwnClientReadsTheCommandLineAsMeant) {
     Json created;
     engine.Post(".*/containers/create",
                 [&](const httplib::Request& request, httplib::Response& response) {
-                    created = Json::parse(request.body);
+                    created = parse_json(request.body);
                     response.status = 500;
                 });
     variables["DOCKER_HOST"] =

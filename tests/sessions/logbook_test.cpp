@@ -15,7 +15,7 @@ protected:
         Words types;
         const std::string text = read(log);
         for (const std::string_view line : split(text, '\n')) {
-            const Json event = Json::parse(line, nullptr, false);
+            const Json event = parse_json_if_any(line);
             types.push_back(event.is_object() ? text_of(event["type"]) : "broken");
         }
         return types;
@@ -65,7 +65,7 @@ TEST_F(Logbook, WithNoAssistantItIsTheCallersAndQuietSaysNothing) {
 TEST_F(Logbook, AReusedPidDoesNotKeepASessionAlive) {
     const pid_t pid = launch_running("squads session start -s docs");
     const fs::path file = fs::path(".agents/sessions/active") / active().at(0);
-    Json record = Json::parse(read(file));
+    Json record = parse_json(read(file));
     record["processStart"] = record["processStart"].get<long>() - 1;
     write(file, record.dump());
     EXPECT_EQ(sessions()[0]["pid"], pid);
@@ -177,7 +177,7 @@ TEST_F(Logbook, SummaryLaysOutWhatItIsGivenOrElseFreshMemory) {
     EXPECT_THAT(
         squads({"sessions", "summary", "-f", "data.json"}).out,
         ::testing::ContainsRegex("opus.*Fixed CI.*Friday.*slow, dear.*Write it up.*40.*a.md"));
-    EXPECT_EQ(json({"sessions", "summary", "-d", account}), Json::parse(account));
+    EXPECT_EQ(json({"sessions", "summary", "-d", account}), parse_json(account));
     for (const char* bad : {"{", "{}", "[]", R"({"squads": [{}]})", R"({"squads": 1})"}) {
         EXPECT_EQ(squads({"sessions", "summary", "-d", bad}).exit, 2) << bad;
     }

@@ -49,9 +49,9 @@ TEST_F(Planning, AScoutAndADrafterLeaveAPlanItsRowsAndARecord) {
     EXPECT_EQ(record.at("planFile"), ".squad/plans/auth/07-story-login.md");
     EXPECT_EQ(record.at("scout").at("selectedCount"), 1);
     const std::string stem = ".squad/runs/" + text_of(record.at("runId"));
-    EXPECT_EQ(Json::parse(read(stem + ".json")), record);
+    EXPECT_EQ(parse_json(read(stem + ".json")), record);
     EXPECT_THAT(read(stem + ".events.jsonl"), HasSubstr("\"ended\""));
-    EXPECT_EQ(Json::parse(read(".squad/.last-run.json")).at("stats"), record.at("stats"));
+    EXPECT_EQ(parse_json(read(".squad/.last-run.json")).at("stats"), record.at("stats"));
     EXPECT_THAT(succeed({"plan", "replay"}), HasSubstr("checked what the plan cites"));
     refused({"new-plan"}, "no story is waiting");
 }

@@ -40,8 +40,7 @@ struct ModelServer::State {
 
     void serve(const Wire& wire, const httplib::Request& in, httplib::Response& out) {
         std::unique_lock lock(mutex);
-        const ModelRequest request =
-            requests.emplace_back(wire.read(in.path, Json::parse(in.body)));
+        const ModelRequest request = requests.emplace_back(wire.read(in.path, parse_json(in.body)));
         const ModelReply reply = script(request);
         const size_t number = requests.size();
         if (reply.status == 200) {

@@ -16,7 +16,7 @@ struct Result {
     std::string err;
     std::chrono::steady_clock::time_point ended;
 
-    Json json() const { return Json::parse(out); }
+    Json json() const { return parse_json(out); }
 };
 
 class Child {

@@ -41,7 +41,7 @@ echo "result of $SQUADS_TASK_ID by $SQUADS_AGENT")sh");
 
     Json data(Words arguments) {
         arguments.emplace_back("--json");
-        return Json::parse(ok(arguments));
+        return parse_json(ok(arguments));
     }
 
     void refused(const Words& arguments, const std::string& cause) {

@@ -1,7 +1,7 @@
 add_library(tracker-servers STATIC
     servers/azure.cpp servers/github.cpp servers/jira.cpp servers/tracker_server.cpp)
 target_link_libraries(tracker-servers PUBLIC test-support PRIVATE PkgConfig::httplib)
-set_target_properties(tracker-servers PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+squads_compile_test(tracker-servers)
 
 # Compiling it is the test.
 add_library(tracker-layout OBJECT layout.c)

@@ -11,7 +11,7 @@ std::string from_html(const std::string& html) {
 
 std::string from_adf(const std::string& content) {
     return rich::write_markdown(
-        rich::read_adf(Node(Json::parse(R"({"content": [)" + content + "]}"))));
+        rich::read_adf(Node(parse_json(R"({"content": [)" + content + "]}"))));
 }
 
 TEST(RichText, HtmlKeepsItsMeaning) {

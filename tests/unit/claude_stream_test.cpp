@@ -64,7 +64,7 @@ void corrupt_a_value(Dice& dice, Json& value) {
 // The captured denial, with a request for that call before it.
 Words lines_that_ask(const std::string& tool, const Json& input) {
     Words lines = captured_lines("denied-but-success.jsonl");
-    const Json result = Json::parse(lines.back());
+    const Json result = parse_json(lines.back());
     const Json request{{"subtype", "can_use_tool"},
                        {"tool_name", tool},
                        {"input", input},
@@ -98,7 +98,7 @@ protected:
             seen.input += output.input;
             seen.answer += output.answer;
             for (const std::string& text : output.events) {
-                const Json& event = seen.events.emplace_back(Json::parse(text));
+                const Json& event = seen.events.emplace_back(parse_json(text));
                 if (event.at("type") == Usage::type) {
                     meter.record(event.get<Usage>(), prices_);
                 } else if (event.at("type") == Statement::type) {
@@ -261,7 +261,7 @@ TEST_F(ClaudeStream, DamagedLinesNeverBreakTheBackend) {
             if (dice.one_in(6)) {
                 line = damaged(dice, line, {"\"", "{", "]", "\n", "\xff", "\\", "-", "e99"});
             } else if (dice.one_in(2)) {
-                Json event = Json::parse(line);
+                Json event = parse_json(line);
                 for (size_t count = dice.below(20); count > 0; --count) {
                     corrupt_a_value(dice, event);
                 }

@@ -109,11 +109,11 @@ TEST(Recipe, StepsBecomeTasksInTheEnginesUnits) {
     const Recipe recipe = recipe_from(sample_recipe);
     const std::vector<PlanTask> tasks = recipes::compile_steps(recipe, "");
     EXPECT_EQ(recipe.budget, 2'500'000);
-    EXPECT_EQ(Json(tasks.at(1)), Json::parse(R"json({
+    EXPECT_EQ(Json(tasks.at(1)), parse_json(R"json({
         "name": "coder", "dependsOn": ["planner"], "backends": ["claude"], "permissions": "read",
         "allowedTools": ["Bash(git log *)", "WebFetch"], "capMicros": 250000, "part": "plain",
         "prompt": [{"text": "Do "}, {"artifact": "planner"}]})json"));
-    EXPECT_EQ(Json(tasks.at(2)), Json::parse(R"({
+    EXPECT_EQ(Json(tasks.at(2)), parse_json(R"({
         "name": "check", "dependsOn": ["coder"], "command": "true", "timeoutMs": 1500,
         "retries": 2, "part": "plain"})"));
 }

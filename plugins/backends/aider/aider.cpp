@@ -92,7 +92,7 @@ private:
     };
 
     void on_line(std::string_view line, Out& out) {
-        const Json record = line.starts_with('{') ? Json::parse(line, nullptr, false) : Json();
+        const Json record = line.starts_with('{') ? parse_json_if_any(line) : Json();
         if (transcripts::is_aider_record(Node(record))) {
             if (const std::optional<Usage> usage = transcripts::read_aider_record(Node(record))) {
                 calls_[++records_].exact = usage;

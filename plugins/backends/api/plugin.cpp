@@ -129,7 +129,7 @@ Reply probe(const Host& host, const ProbeRequest& request) {
         process.environment.merge(setup.environment["api"]);
     }
     const auto result = host.get<ProcessResult>("process.run", process);
-    const Json said = Json::parse(result.output, nullptr, false);
+    const Json said = parse_json_if_any(result.output);
     if (Node(said)["type"] == Failure::type) {
         const auto failure = said.get<Failure>();
         throw failed(std::string(name_of(failure.kind)), failure.message, failure.hint);

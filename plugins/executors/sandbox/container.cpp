@@ -53,13 +53,13 @@ void find_container_engine(const Host& host, const Venue& venue, Survey& survey)
     }
     const auto asked = host.get<ProcessResult>(
         "process.run", ProcessRequest{{survey.engine, "info", "--format", "{{json .}}"}});
-    const Json answer = Json::parse(asked.output, nullptr, false);
+    const Json answer = parse_json_if_any(asked.output);
     const Node info(answer);
     if (asked.exit_status != 0 || !answer.is_object() || !info["ServerErrors"].entries().empty()) {
         throw invalid(
             "sandbox",
             fmt::format("{} does not answer: {}", name,
-                        clip(one_line(asked.errors.empty() ? info["ServerErrors"].json().dump()
+                        clip(one_line(asked.errors.empty() ? to_text(info["ServerErrors"].json())
                                                            : asked.errors),
                              300)),
             "Start its engine, or use --on bubblewrap, which needs none.");

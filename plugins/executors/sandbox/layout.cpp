@@ -154,7 +154,7 @@ private:
     }
 
     void extract(const fs::path& path, const Row& keys) {
-        const Json whole = Json::parse(read_file_if_present(path).value_or(""), nullptr, false);
+        const Json whole = parse_json_if_any(read_file_if_present(path).value_or(""));
         const fs::path copy = mounts_.source_of(path);
         if (whole.is_object() && !copy.empty() && !mounts_.shows(path)) {
             Json part = Json::object();

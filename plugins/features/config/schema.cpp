@@ -51,7 +51,7 @@ std::optional<bool> flag_named(const std::string& text) {
 }
 
 Json list_from(const std::string& typed) {
-    if (Json listed = Json::parse(typed, nullptr, false); listed.is_array()) {
+    if (Json listed = parse_json_if_any(typed); listed.is_array()) {
         return listed;
     }
     const std::string_view whole = trim(typed);
@@ -191,7 +191,7 @@ Json from_typed(const Setting& setting, const std::string& typed) {
         case Type::Backends:
             return list_from(typed);
         case Type::Words:
-            return Json::accept(typed) && typed.starts_with('[') ? Json::parse(typed)
+            return Json::accept(typed) && typed.starts_with('[') ? parse_json(typed)
                                                                  : Json(split_words(typed));
         default:
             return typed;

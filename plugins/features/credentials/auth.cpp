@@ -34,7 +34,7 @@ bool has_own_login(const Places& places) {
     const fs::path path =
         (folder.empty() ? places.user.parent_path() / ".claude" : fs::path(folder)) /
         ".credentials.json";
-    return is_file(path) && Json::parse(read_file(path), nullptr, false).contains("claudeAiOauth");
+    return is_file(path) && parse_json_if_any(read_file(path)).contains("claudeAiOauth");
 }
 
 Resolution by_subscription(const Places& places, bool may_use_stored) {
@@ -128,7 +128,7 @@ ProcessResult ask_claude(const Host& host, const char* command, const Resolution
 
 Account probe_account(const Host& host, const Resolution& resolution) {
     const ProcessResult result = ask_claude(host, "status", resolution);
-    const Json answer = Json::parse(result.output, nullptr, false);
+    const Json answer = parse_json_if_any(result.output);
     if (!answer.contains("loggedIn") || !answer["loggedIn"].is_boolean()) {
         throw failed("probe", "`claude auth status` " + (result.timed_out ? "timed out"
                                                          : result.exit_status == 0

@@ -129,7 +129,7 @@ int count_reopens(const Invocation& hook) {
     int count = 0;
     for (const std::string& name : names_in(log_folder(hook))) {
         if (name.find(mark) != std::string::npos) {
-            const Json log = Json::parse(read_file(log_folder(hook) / name), nullptr, false);
+            const Json log = parse_json_if_any(read_file(log_folder(hook) / name));
             const bool is_own = Node(log)["invocation"]["task"]["id"] == hook.subject();
             count += is_own && Node(log)["reopened"].is_true() ? 1 : 0;
         }

@@ -28,7 +28,7 @@ std::string text_at(const Json& object, const char* pointer) {
 
 std::optional<Json> load_record(const Host& host, const fs::path& path) {
     try {
-        Json record = Json::parse(read_plain_file(path, max_input_bytes));
+        Json record = parse_json(read_plain_file(path, max_input_bytes));
         record["runId"] = path.stem();
         if (!record.contains("status")) {
             record["status"] =
@@ -159,7 +159,7 @@ std::vector<RunEvent> events_in(std::string_view log) {
     std::vector<RunEvent> events;
     std::string stage = "draft";
     for (const std::string_view line : split(log, '\n')) {
-        const Json written = Json::parse(line, nullptr, false);
+        const Json written = parse_json_if_any(line);
         if (!written.is_object() || text_at(written, "/kind") == "thinking_delta") {
             continue;
         }
@@ -202,10 +202,9 @@ Reply keep_record(const Host& host, const KeepRequest& request) {
 Reply list_records(const Host& host, const RecordsRequest& request) {
     std::vector<Json> records = read_records(host, "");
     records.resize(request.limit == 0 ? records.size() : std::min(request.limit, records.size()));
-    const Json last = Json::parse(
+    const Json last = parse_json_if_any(
         read_file_if_present(host.places().project / ".squad/.last-run.json", max_input_bytes)
-            .value_or(""),
-        nullptr, false);
+            .value_or(""));
     return {.data = {{"runs", records}, {"lastRun", last.is_object() ? last : Json()}},
             .view = {records.empty() ? view::text("Nothing has been planned here yet.")
                                      : records_table(records)}};

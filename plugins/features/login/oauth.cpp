@@ -77,7 +77,7 @@ std::string name_in_id_token(const std::string& token) {
                           : "";
     std::string claims(coded.size() + 3, '\0');
     claims.resize(base64::decode(claims.data(), coded.data(), coded.size()).first);
-    const Json parsed = Json::parse(claims, nullptr, false);
+    const Json parsed = parse_json_if_any(claims);
     return name_in(Node(parsed));
 }
 

@@ -61,7 +61,7 @@ Reply list(const Host& host, const Nothing&) {
 Reply info(const Host& host, const PluginRequest& request) {
     const PluginEntry plugin = installed(host, request.plugin);
     Reply reply{
-        .data = Json::parse(read_file(manifest_of(plugin.path))),
+        .data = parse_json(read_file(manifest_of(plugin.path))),
         .view = {view::heading(fmt::format("{} {} ({})", plugin.name, plugin.version, plugin.kind)),
                  view::text(plugin.description), view::note(plugin.path)}};
     reply.data["path"] = plugin.path;

@@ -39,7 +39,7 @@ Reply save_recipe(const Host& host, Recipe recipe, const std::string& name,
     recipe.name = name;
     const Document::Syntax asked = request.yaml ? Document::Syntax::Yaml : Document::Syntax::Json;
     if (request.to == "-") {
-        return {.data = Json::parse(write_recipe(recipe, Document::Syntax::Json)),
+        return {.data = parse_json(write_recipe(recipe, Document::Syntax::Json)),
                 .view = {view::document(write_recipe(recipe, asked))}};
     }
     const fs::path path = destination(host.places(), name, request).lexically_normal();

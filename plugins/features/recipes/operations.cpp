@@ -142,7 +142,7 @@ Reply show_recipe(const Host& host, const catalog::ShowRequest& request) {
     if (request.mermaid || request.graph) {
         return diagram_reply(plan.tasks, request.mermaid);
     }
-    Reply reply{.data = Json::parse(write_recipe(recipe, Document::Syntax::Json))};
+    Reply reply{.data = parse_json(write_recipe(recipe, Document::Syntax::Json))};
     reply.data["path"] = loaded.file.path;
     reply.view = {
         view::heading(recipe.name), view::text(recipe.description),

@@ -27,7 +27,7 @@ Json last_verdict(std::string_view answer) {
         size_t close = key;
         for (int ends = 0; ends < most_braces && (close = answer.find('}', close + 1)) != none;
              ++ends) {
-            Json object = Json::parse(answer.substr(open, close + 1 - open), nullptr, false);
+            Json object = parse_json_if_any(answer.substr(open, close + 1 - open));
             if (object.contains("verdict") && object["verdict"].is_string()) {
                 found = std::move(object);
             }

@@ -56,7 +56,7 @@ void read_squad_results(const Json& summary, RunReport& report) {
 }
 
 RunReport read_report(const fs::path& folder, const std::string& task_file) {
-    const Json summary = Json::parse(read_file_if_present(folder / "summary.json").value_or("{}"));
+    const Json summary = parse_json(read_file_if_present(folder / "summary.json").value_or("{}"));
     if (summary.contains("status")) {
         return summary.get<RunReport>();
     }

@@ -45,7 +45,7 @@ std::optional<std::string> id_from_file(const IdFile& rule, const Process& proce
     const fs::path path = (moved.empty() ? home / rule.user_folder : fs::path(moved)) /
                           replace_all(rule.path, "{pid}", std::to_string(process.pid));
     try {
-        const Json said = Json::parse(read_file(path, max_input_bytes));
+        const Json said = parse_json(read_file(path, max_input_bytes));
         // A process that was killed leaves its file to the next with that pid.
         const std::string start = replace_all(to_text(said.at(rule.start_key)), "\"", "");
         return start == std::to_string(process.start)

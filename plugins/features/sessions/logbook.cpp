@@ -42,7 +42,7 @@ std::optional<Registration> read_registration(const fs::path& path) {
 // Lines of other types are other tools' business.
 bool read_event(std::string_view line, std::vector<LogEvent>& events) {
     try {
-        const Json json = Json::parse(line);
+        const Json json = parse_json(line);
         const std::string type = json.value("type", "");
         if (type == LogEvent::start || type == LogEvent::stop || type == LogEvent::stale) {
             auto event = json.get<LogEvent>();

@@ -49,7 +49,7 @@ bool is_added_context(std::string_view text) {
 }
 
 Entry read_entry(std::string_view line) {
-    const Json json = Json::parse(line, nullptr, false);
+    const Json json = parse_json_if_any(line);
     const Node record(json);
     const Node payload = record["payload"];
     Entry entry{(record["type"] == "session_meta" ? payload : record)["cwd"].text(),

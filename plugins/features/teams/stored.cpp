@@ -52,7 +52,7 @@ void read_knowledge(StoredTeam& squad) {
             read_file_if_present(squad.folder / "knowledge" / (topic + "s.jsonl"), max_input_bytes)
                 .value_or("");
         for (const std::string_view line : split(lines, '\n')) {
-            const Json entry = Json::parse(line, nullptr, false);
+            const Json entry = parse_json_if_any(line);
             if (const std::string& text = Node(entry)["text"].text(); !trim(text).empty()) {
                 squad.notes.push_back({.to = topic, .text = clip(text, max_message_bytes / 2)});
             }

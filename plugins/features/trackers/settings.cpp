@@ -7,7 +7,7 @@ namespace {
 
 void read_text(const Field& section, std::string_view key, std::string& value) {
     if (const Field field = section[key]) {
-        value = field.json().is_number() ? field.json().dump() : std::string(trim(field.text()));
+        value = field.json().is_number() ? to_text(field.json()) : std::string(trim(field.text()));
     }
 }
 

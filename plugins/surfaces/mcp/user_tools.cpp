@@ -97,7 +97,7 @@ std::string squad_message(const Host& host, const Json& arguments) {
 // goal_set is goals.set, and so on.
 std::string call_goals(const Host& host, const std::string& tool, Json request) {
     if (request.contains("index")) {
-        request["index"] = request["index"].dump();
+        request["index"] = to_text(request["index"]);
     }
     return text_of(host.call("goals." + tool.substr(tool.find('_') + 1), request));
 }

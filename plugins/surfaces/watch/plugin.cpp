@@ -60,7 +60,7 @@ Reply run_once(const Host& host, Row words) {
     Command command(in_this_project(host, std::move(words)));
     const int exit_status = command.wait();
     const std::string errors = command.errors();
-    Json data = json ? Json::parse(command.output(), nullptr, false) : Json();
+    Json data = json ? parse_json_if_any(command.output()) : Json();
     if (exit_status == SQUADS_INVALID) {
         throw data.contains("error") ? Error(SQUADS_INVALID, data["error"].get<Problem>())
                                      : refusal_in(errors);

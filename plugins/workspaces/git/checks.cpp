@@ -49,7 +49,7 @@ Checks::Checks(const Settings& settings, const fs::path& keep)
     : settings_(settings), passes_(keep / "passed") {
     const std::string lines = read_file_if_present(passes_).value_or("");
     for (const std::string_view line : split(lines, '\n')) {
-        if (const Json pass = Json::parse(line, nullptr, false); pass.is_array()) {
+        if (const Json pass = parse_json_if_any(line); pass.is_array()) {
             memo(pass.at(0), pass.at(1)).result.emplace();
         }
     }

@@ -51,7 +51,7 @@ inline void check(squads_status status, std::string_view last_written) {
     if (status == SQUADS_OK) {
         return;
     }
-    const Json problem = Json::parse(last_written, nullptr, false);
+    const Json problem = parse_json_if_any(last_written);
     if (!problem.contains("message")) {
         throw failed("plugin", "a plugin failed without saying why");
     }

@@ -120,7 +120,7 @@ class BackendThunks {
     static squads_status send(squads_attempt* attempt, squads_bytes order,
                               const squads_attempt_out* raw) noexcept {
         return guarded(
-            raw, [&](Out& out) { obey(*object(attempt), Json::parse(abi::view(order)), out); });
+            raw, [&](Out& out) { obey(*object(attempt), parse_json(abi::view(order)), out); });
     }
 
     static squads_status finish(squads_attempt* attempt, int32_t exit_status,

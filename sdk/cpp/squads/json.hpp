@@ -61,14 +61,28 @@ std::optional<T> enum_named(std::string_view name) {
     return found == names.end() ? std::nullopt : std::optional(T(found - names.begin()));
 }
 
+// These three are templates only so that a build of many plugins can compile them once.
+
 // Text from assistants and users may hold broken UTF-8, on which a plain dump() throws.
-inline std::string to_text(const Json& json, int indent = -1) {
+template <class = void>
+std::string to_text(const Json& json, int indent = -1) {
     return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+template <class = void>
+Json parse_json(std::string_view text) {
+    return Json::parse(text);
+}
+
+// It gives a discarded value, which is of no type, for text that is not JSON.
+template <class = void>
+Json parse_json_if_any(std::string_view text) {
+    return Json::parse(text, nullptr, false);
 }
 
 template <class T>
 T from_text(std::string_view text) {
-    return Json::parse(text).get<T>();
+    return parse_json(text).get<T>();
 }
 
 namespace detail {
@@ -107,6 +121,27 @@ bool is_blank(const T& value) {
     }
 }
 
+template <class T>
+void write_record(Json& out, const T& record) {
+    out = Json::object();
+    visit_fields(record, [&](const std::string& key, const auto& field) {
+        if (!requires { T::sparse; } || !is_blank(field)) {
+            out[key] = field;
+        }
+    });
+}
+
+template <class T>
+void read_record(const Json& in, T& record) {
+    const auto& object = in.get_ref<const Json::object_t&>();
+    visit_fields(record, [&]<class F>(const std::string& key, F& field) {
+        const auto found = object.find(key);
+        if (found != object.end() && !found->second.is_null()) {
+            field = found->second.get<F>();
+        }
+    });
+}
+
 }  // namespace detail
 }  // namespace squads
 
@@ -114,24 +149,8 @@ namespace nlohmann {
 
 template <squads::Record T>
 struct adl_serializer<T> {
-    static void to_json(json& out, const T& record) {
-        out = json::object();
-        squads::detail::visit_fields(record, [&](const std::string& key, const auto& field) {
-            if (!requires { T::sparse; } || !squads::detail::is_blank(field)) {
-                out[key] = field;
-            }
-        });
-    }
-
-    static void from_json(const json& in, T& record) {
-        const auto& object = in.get_ref<const json::object_t&>();
-        squads::detail::visit_fields(record, [&]<class F>(const std::string& key, F& field) {
-            const auto found = object.find(key);
-            if (found != object.end() && !found->second.is_null()) {
-                field = found->second.get<F>();
-            }
-        });
-    }
+    static void to_json(json& out, const T& record) { squads::detail::write_record(out, record); }
+    static void from_json(const json& in, T& record) { squads::detail::read_record(in, record); }
 };
 
 template <squads::NamedEnum T>
@@ -141,7 +160,7 @@ struct adl_serializer<T> {
     static void from_json(const json& in, T& value) {
         const auto named = squads::enum_named<T>(in.get_ref<const std::string&>());
         if (!named) {
-            throw std::invalid_argument("unknown value " + in.dump());
+            throw std::invalid_argument("unknown value " + squads::to_text(in));
         }
         value = *named;
     }

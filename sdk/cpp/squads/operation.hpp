@@ -130,7 +130,7 @@ inline std::string encode(Reply reply) {
 }
 
 inline Reply decode_reply(std::string_view text) {
-    Json document = Json::parse(text);
+    Json document = parse_json(text);
     Json data = std::move(document["data"]);
     auto reply = document.get<Reply>();
     reply.data = std::move(data);

@@ -92,7 +92,7 @@ private:
     bool hear(std::int64_t until_ns) {
         const std::optional<std::string> line = read_line(STDIN_FILENO, unread_, until_ns);
         const std::int64_t at = now_ns();
-        const Json event = line ? Json::parse(*line) : Json::object();
+        const Json event = line ? parse_json(*line) : Json::object();
         if (event.value("type", "") == "control_request") {
             say({{"type", "control_response"},
                  {"response", {{"request_id", event["request_id"]}}}});
@@ -137,7 +137,7 @@ private:
                           "\n",
                       "the desk");
             if (const std::optional<std::string> line = read_line(desk.get(), unread, never)) {
-                const Json reply = Json::parse(*line);
+                const Json reply = parse_json(*line);
                 note(reply.contains("result") && !reply["result"].value("isError", false)
                          ? fmt::format("sent {} {}", to, stamp)
                          : "refused " + *line);

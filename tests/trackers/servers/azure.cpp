@@ -46,7 +46,7 @@ public:
         Route route(request_);
         if (route.is("POST", boards + "/wiql")) {
             const auto all =
-                read_wiql(Json::parse(request_.body).at("query"), route[1]).apply(store_);
+                read_wiql(parse_json(request_.body).at("query"), route[1]).apply(store_);
             return json_answer(
                 {{"workItems",
                   page_of(all, 0, std::stoul(request_.parameter("$top", "20000")),
@@ -66,7 +66,7 @@ public:
         }
         if (route.is("POST", comments)) {
             ticket_numbered(store_, route[1])
-                .comments.push_back(Json::parse(request_.body).at("text"));
+                .comments.push_back(parse_json(request_.body).at("text"));
             return json_answer({{"id", 1}, {"workItemId", std::stoi(route[1])}});
         }
         if (route.is("GET", boards + R"(/attachments/guid-(\d+)-(\d+))")) {
@@ -80,7 +80,7 @@ public:
             return list_pulls();
         }
         if (route.is("POST", repository + "/pullrequests")) {
-            return open_pull(Json::parse(request_.body));
+            return open_pull(parse_json(request_.body));
         }
         throw refusal(404, "TF401232: it does not exist, or you may not read it");
     }
@@ -133,7 +133,7 @@ private:
                           "Valid content types for this method are: application/json-patch+json");
         }
         std::map<std::string, std::string> fields;
-        for (const Json& change : Json::parse(request_.body)) {
+        for (const Json& change : parse_json(request_.body)) {
             fields[change.at("path")] = change.at("value");
         }
         ServedTicket ticket{.title = fields.at("/fields/System.Title"),

@@ -56,14 +56,14 @@ public:
             Served page = paged(described(all));
             page.body = to_text({{"total_count", all.size()},
                                  {"incomplete_results", false},
-                                 {"items", Json::parse(page.body)}});
+                                 {"items", parse_json(page.body)}});
             return page;
         }
         if (route.is("GET", repository + "/issues")) {
             return list_issues(route[1]);
         }
         if (route.is("POST", repository + "/issues")) {
-            const Json body = Json::parse(request_.body);
+            const Json body = parse_json(request_.body);
             const ServedTicket ticket{.title = body.at("title"),
                                       .description = body.value("body", ""),
                                       .labels = body.value("labels", Words())};
@@ -76,7 +76,7 @@ public:
             return paged(page_of(ticket_numbered(store_, route[2]).comments, 0, 10'000, comment));
         }
         if (route.is("POST", repository + R"(/issues/(\d+)/comments)")) {
-            const std::string body = Json::parse(request_.body).at("body");
+            const std::string body = parse_json(request_.body).at("body");
             return json_answer(
                 comment(ticket_numbered(store_, route[2]).comments.emplace_back(body)), 201);
         }
@@ -84,7 +84,7 @@ public:
             return list_pulls();
         }
         if (route.is("POST", repository + "/pulls")) {
-            return open_pull(Json::parse(request_.body));
+            return open_pull(parse_json(request_.body));
         }
         throw refusal(404, "Not Found");
     }

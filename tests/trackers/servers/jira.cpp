@@ -97,11 +97,11 @@ public:
         }
         if (route.is("POST", api + R"(/issue/ENG-(\d+)/comment)")) {
             ticket_numbered(store_, route[1])
-                .comments.push_back(posted(Json::parse(request_.body).at("body")));
+                .comments.push_back(posted(parse_json(request_.body).at("body")));
             return json_answer({{"id", "10000"}}, 201);
         }
         if (route.is("POST", api + "/issue")) {
-            return create(Json::parse(request_.body).at("fields"));
+            return create(parse_json(request_.body).at("fields"));
         }
         if (route.is(
                 "GET",
@@ -117,7 +117,7 @@ private:
         if (words.empty() || !is_cloud_) {
             return words.empty() ? Json() : Json(words);
         }
-        return words.starts_with("{\"") ? Json::parse(words) : adf_paragraph(words);
+        return words.starts_with("{\"") ? parse_json(words) : adf_paragraph(words);
     }
 
     std::string posted(const Json& body) const {

@@ -52,8 +52,7 @@ private:
         if (line.starts_with("data:")) {
             data_.append(line.substr(5)).push_back('\n');
         } else if (trim(line).empty()) {
-            if (const Json event = Json::parse(std::exchange(data_, {}), nullptr, false);
-                event.is_object()) {
+            if (const Json event = parse_json_if_any(std::exchange(data_, {})); event.is_object()) {
                 on_event(Node(event));
             }
         }

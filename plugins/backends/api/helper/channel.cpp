@@ -57,7 +57,7 @@ void Orders::receive(int timeout_ms) {
         stopped_ = count <= 0;
         lines_.feed({buffer.data(), stopped_ ? 0 : static_cast<size_t>(count)},
                     [&](std::string_view line) {
-                        const Json order = Json::parse(line);
+                        const Json order = parse_json(line);
                         const std::string type = order.value("type", "");
                         if (!job_) {
                             job_ = order.get<Job>();

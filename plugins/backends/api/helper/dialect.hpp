@@ -17,7 +17,7 @@ struct ToolUse {
     SQUADS_FIELDS(id, name, arguments, result, failed)
 
     Json input() const {
-        Json parsed = Json::parse(arguments, nullptr, false);
+        Json parsed = parse_json_if_any(arguments);
         return parsed.is_object() ? parsed : Json::object();
     }
 };

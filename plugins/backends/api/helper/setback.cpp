@@ -60,7 +60,7 @@ Setback classify(const Settings& settings, int status, Node error, std::string_v
 }  // namespace
 
 Setback setback_of(const Settings& settings, const http::Response& response) {
-    const Json parsed = Json::parse(response.body, nullptr, false);
+    const Json parsed = parse_json_if_any(response.body);
     const Node body(parsed.is_array() && !parsed.empty() ? parsed[0] : parsed);
     const Node error = body["error"].exists() ? body["error"] : body;
     const bool is_page = trim(response.body).starts_with('<');

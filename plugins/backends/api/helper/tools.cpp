@@ -149,7 +149,7 @@ Tools::Tools(const AttemptSpec& spec, const Settings& settings)
       bytes_left_(settings.max_context_bytes) {}
 
 Json Tools::definitions() {
-    return Json::parse(
+    return parse_json(
 #include "tools.json.inc"
     );
 }

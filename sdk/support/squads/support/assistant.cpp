@@ -11,7 +11,7 @@ namespace {
 
 LineSplitter::Receive as_events(Stream from, const EventStreams::Receive& receive) {
     return [from, &receive](std::string_view line) {
-        if (const Json event = Json::parse(line, nullptr, false); event.is_object()) {
+        if (const Json event = parse_json_if_any(line); event.is_object()) {
             receive(from, Node(event));
         }
     };

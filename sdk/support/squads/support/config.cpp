@@ -151,7 +151,7 @@ void read_config(const fs::path& path, Config& config) {
 }
 
 std::string package_script(const fs::path& workspace) {
-    const Json package = Json::parse(read_file(workspace / "package.json"), nullptr, false);
+    const Json package = parse_json_if_any(read_file(workspace / "package.json"));
     const Json::json_pointer script("/scripts/test");
     // `npm init` writes a test script that only fails.
     if (!package.contains(script) ||

@@ -48,7 +48,7 @@ void collect_words(Node node, int depth, std::vector<std::string>& words) {
 }
 
 std::string servers_words(const Request& request, const Response& response) {
-    const Json body = Json::parse(response.body, nullptr, false);
+    const Json body = parse_json_if_any(response.body);
     std::vector<std::string> words;
     if (body.is_object()) {
         for (const char* key :

@@ -1,0 +1,2 @@
+#define SQUADS_INSTANCE template
+#include <squads/support/precompiled.hpp>
