@@ -129,7 +129,7 @@ private:
         for (const fs::path path : paths_matching(folder, ".env*")) {
             const bool is_wanted =
                 is_toolchain(dispatch_.venue.sandbox, dispatch_.venue.project / path.filename()) ||
-                std::ranges::count(survey_.git.tracked, path.filename()) > 0;
+                std::ranges::count(survey_.git.tracked, path.filename().native()) > 0;
             if (is_file(path) && !(is_project && is_wanted)) {
                 hide(path);
             }
