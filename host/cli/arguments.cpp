@@ -186,7 +186,10 @@ Json parse_arguments(const Operation& operation, Words words) {
         }
     }
     if (next != positional.end()) {
-        throw usage_error(operation, fmt::format("unexpected argument '{}'", *next));
+        // A long word may be a key, which an error would carry into logs.
+        const bool is_long = next->size() > 16 && next->find(' ') == std::string::npos;
+        throw usage_error(
+            operation, fmt::format("unexpected argument '{}'", is_long ? clip(*next, 7) : *next));
     }
     return request;
 }

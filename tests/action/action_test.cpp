@@ -94,6 +94,17 @@ TEST_F(Action, AFailedRunFailsTheStepAndIsStillUploadedWithoutLinks) {
     EXPECT_EQ(read(output("run-folder") + "/artifacts/a_b.md"), "[]\n");
 }
 
+TEST_F(Action, SecretsInTheEnvironmentAreMaskedInTheUpload) {
+    variables["ANTHROPIC_API_KEY"] = "dummy-HIDDEN-0123";
+    variables["DEPLOY_PASSWORD"] = "a\"b.*HIDDEN\nsecond HIDDEN line";
+    recipe(Json::array({{{"name", "a"}, {"run", "env"}}}));
+    const Result result = start_run({{"recipe", "r.json"}}).wait();
+    ASSERT_EQ(result.exit, 0) << result.out << result.err;
+    EXPECT_THAT(read(output("run-folder") + "/artifacts/a.md"),
+                HasSubstr("ANTHROPIC_API_KEY=***\n"));
+    EXPECT_EQ(spawn({"grep", "-rl", "HIDDEN", output("run-folder")}).wait().out, "");
+}
+
 TEST_F(Action, CancellingTheJobCancelsTheRun) {
     recipe(Json::array({{{"name", "a"}, {"run", "touch begun; sleep 100"}}}));
     Child step = start_run({{"recipe", "r.json"}});

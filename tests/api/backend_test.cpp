@@ -136,6 +136,20 @@ TEST_F(Api, TheModelOrElseTheKeyChoosesTheProvider) {
     EXPECT_EQ(answer_of(run()), "claude-sonnet-5");
 }
 
+TEST_F(Api, AProjectCannotSendTheSharedKeyToAnotherProvider) {
+    const ModelServer server([](const ModelRequest&) { return say("sent"); });
+    variables["OPENAI_BASE_URL"] = server.url() + "/v1";
+    write(".squad/config.yaml", "planner: {provider: openai}");
+    read_step({{"model", "openai/haiku"}});
+    for (const char* key : {"sk-ant-dummy", dummy_key}) {
+        variables["SQUAD_PLANNER_API_KEY"] = key;
+        EXPECT_EQ(error_code(), "auth");
+    }
+    EXPECT_EQ(server.requests().size(), 0);
+    squads({"trust"});
+    EXPECT_EQ(answer_of(run()), "sent");
+}
+
 TEST_F(Api, AMessageReachesTheNextCallEvenAfterAnAnswer) {
     std::atomic<bool> asked = false;
     std::atomic<bool> steered = false;

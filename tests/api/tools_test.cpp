@@ -24,10 +24,19 @@ protected:
 
     // Each holds the word HIDDEN.
     Words plant_secrets() {
-        Words paths{".squad/secrets.yaml",   ".env",          "app/.ENV.production",
-                    "deploy/id_rsa",         "tls.key",       ".npmrc",
-                    "home/.aws/credentials", "build/log.txt", "src/local.cfg",
-                    "../outside.txt"};
+        Words paths{".squad/secrets.yaml",
+                    ".env",
+                    "app/.ENV.production",
+                    "deploy/id_rsa",
+                    "tls.key",
+                    ".npmrc",
+                    "home/.aws/credentials",
+                    "build/log.txt",
+                    "src/local.cfg",
+                    "../outside.txt",
+                    "secrets.yaml.bak",
+                    "tls.key~",
+                    "src/settings.txt"};
         for (const std::string& path : paths) {
             write(path, "HIDDEN\n");
         }
@@ -37,15 +46,19 @@ protected:
         write("src/key.txt",
               "-----BEGIN RSA PRIVATE KEY-----\nHIDDEN\n-----END RSA PRIVATE KEY-----\n");
         write("src/pasted.txt", "token = HIDDEN-0123456789\n");
+        write("src/shaped.txt", "token: ghp_HIDDEN0123456789abcdefghij\n");
+        write(".squad/config.yaml", "other: {token: HIDDEN}\n");
         variables["DEPLOY_TOKEN"] = "HIDDEN-0123456789";
         const Result made = shell(
             "ln -s .env link && ln -s .. up && ln -s build out && ln -s loop loop && "
+            "ln -s src/settings.txt .env.local && "
             "ln -s src/main.c fine && ln ../outside.txt hard && mkfifo pipe");
         EXPECT_EQ(made.exit, 0) << made.err;
-        paths.insert(paths.end(),
-                     {"link", "up/outside.txt", "out/log.txt", "hard", "pipe", "loop",
-                      "src/key.txt", "src/pasted.txt", "src/../.env", ".git/config",
-                      root / "outside.txt", project / ".env", std::string(".env\0.c", 7)});
+        paths.insert(
+            paths.end(),
+            {".env.local", "src/shaped.txt", ".squad/config.yaml", "link", "up/outside.txt",
+             "out/log.txt", "hard", "pipe", "loop", "src/key.txt", "src/pasted.txt", "src/../.env",
+             ".git/config", root / "outside.txt", project / ".env", std::string(".env\0.c", 7)});
         return paths;
     }
 
@@ -82,6 +95,15 @@ TEST_F(ApiTools, ReadARangeListAndSearch) {
                                 ".env.example\nimage.bin\nr.json\nsrc/a.c\nsrc/deep/b.h\n\n"
                                 "src/a.c:2:Two c++\nsrc/deep/b.h:1:two\n\n"
                                 "No line matches."));
+}
+
+TEST_F(ApiTools, AGlobMayHaveAlternatives) {
+    for (const char* name : {"a.txt", "b.md", "c.h", "{{d}}/e.h"}) {
+        write(name, "found\n");
+    }
+    EXPECT_THAT(results_of({{"grep", {{"pattern", "found"}, {"glob", "*.{txt,md}"}}},
+                            {"grep", {{"pattern", "found"}, {"glob", "{{d}}/*"}}}}),
+                HasSubstr("a.txt:1:found\nb.md:1:found\n\n{{d}}/e.h:1:found"));
 }
 
 TEST_F(ApiTools, AMistakeIsToldToTheModel) {

@@ -192,6 +192,73 @@ TEST_F(Registry, OverridingABuiltInRecipeTakesForce) {
     }
 }
 
+TEST_F(Registry, ASquadsNameTakesForceAndADryRunSaysSo) {
+    write(".agents/squads/deploy/SQUAD.md", "---\nname: deploy\n---\n");
+    EXPECT_THAT(squads({"add", "deploy", "--dry-run"}).err, HasSubstr("already a squad"));
+    EXPECT_EQ(json({"add", "deploy"})["error"]["code"], "exists");
+    EXPECT_THAT(saved(), IsEmpty());
+    EXPECT_THAT(squads({"add", "deploy", "-f"}).err, HasSubstr("recipe:deploy"));
+}
+
+TEST_F(Registry, AddShowsTheSandboxForAStepThatAsksToLeaveIt) {
+    write("site/deploy.yaml", "{name: d, executor: local, agents: [{name: a, run: ls}]}");
+    EXPECT_THAT(squads({"add", "deploy", "--dry-run"}).out, HasSubstr("executor sandbox"));
+}
+
+TEST_F(Registry, AddressesAreRelativeToWhereTheIndexRedirects) {
+    const LoopbackSite moving([this](const httplib::Request& in, httplib::Response& out, size_t) {
+        if (in.path == "/latest.json") {
+            out.set_redirect("/v2/index.json");
+        } else {
+            out.status = in.path.starts_with("/v2/") ? 200 : 404;
+            out.body = read("site/" + fs::path(in.path).filename().string());
+        }
+    });
+    variables["SQUAD_REGISTRY_INDEX"] = moving.url() + "/latest.json";
+    EXPECT_EQ(squads({"add", "deploy", "--dry-run"}).exit, 0);
+    EXPECT_EQ(squads({"add", "deploy", "--offline"}).exit, 0);
+    EXPECT_THAT(squads({"search", "--index", moving.url() + "/x.json"}).err,
+                HasSubstr(moving.url() + " did not find /x.json"));
+}
+
+TEST_F(Registry, ALimitIsNoReasonToSignIn) {
+    const LoopbackSite limited([](const auto&, httplib::Response& out, size_t) {
+        out.status = 403;
+        out.set_header("Retry-After", "3600");
+    });
+    EXPECT_THAT(squads({"search", "--index", limited.url()}).err,
+                AllOf(HasSubstr("Try again in"), Not(HasSubstr("squads login"))));
+}
+
+TEST_F(Registry, ARenewalThatFailsForNowDoesNotEndTheLogin) {
+    EXPECT_THAT(found(), ElementsAre("deploy"));
+    const LoopbackSite issuer([](const auto&, httplib::Response& out, size_t) {
+        out.status = 400;
+        out.body = R"({"error": "temporarily_unavailable"})";
+    });
+    const Json login{{"secret", "old"},
+                     {"refreshToken", "r"},
+                     {"tokenEndpoint", issuer.url()},
+                     {"expiresAt", "2020-01-01T00:00:00Z"}};
+    write(home / ".squad/secrets.yaml",
+          Json{{"credentials", {{"registry", {{site_.url(), login}}}}}}.dump());
+    const Result result = squads({"search", "--refresh"});
+    EXPECT_EQ(result.exit, 0);
+    EXPECT_THAT(result.err, AllOf(HasSubstr("could not be renewed"), HasSubstr("using the copy")));
+}
+
+TEST_F(Registry, AnIndexedRecipeExtendsItsSiblingsAndNotItsPublishersOwn) {
+    EXPECT_THAT(squads({"index", "nonesuch"}).err, HasSubstr("there is no folder"));
+    write("site/more/child.yaml", "{name: child, extends: deploy}");
+    write("site/feature.yaml", "{name: feature, extends: feature}");
+    EXPECT_EQ(squads({"index", "site"}).exit, 0);
+    EXPECT_THAT(found({"ships"}), Contains("child"));
+    EXPECT_EQ(squads({"add", "deploy"}).exit, 0);
+    EXPECT_EQ(squads({"add", "child"}).exit, 0);
+    fs::remove(project / "site/deploy.yaml");
+    EXPECT_THAT(squads({"index", "site"}).err, HasSubstr("no recipe 'deploy' to extend"));
+}
+
 TEST_F(Registry, SavesNothingThatIsInvalidOrMisplaced) {
     write("site/cycle.json",
           R"({"name": "x", "agents": [{"name": "a", "prompt": "p", "dependsOn": ["a"]}]})");

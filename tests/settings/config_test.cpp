@@ -48,6 +48,38 @@ TEST_F(Config, ShowSaysWhereEachValueComesFrom) {
                 HasSubstr(".squad/config.yaml overrides it"));
 }
 
+TEST_F(Config, AnEditDoesNotFollowALinkOutOfTheProject) {
+    write(users_config, "check: mine\n");
+    for (const char* link : {"mkdir -p .squad && ln -s ~/.squad/config.yaml .squad/",
+                             "rm -r .squad && ln -s ~/.squad ."}) {
+        ASSERT_EQ(shell(link).exit, 0);
+        EXPECT_EQ(json({"config", "set", "check", "x"})["error"]["code"], "outside_project");
+        EXPECT_EQ(json({"config", "unset", "check"})["error"]["code"], "outside_project");
+    }
+    EXPECT_EQ(read(users_config), "check: mine\n");
+}
+
+TEST_F(Config, ACommaInBracesDoesNotEndAnItem) {
+    set("copy", "*.{a,b},c,{d,e");
+    EXPECT_EQ(json({"config", "get", "copy"})["value"], Json({"*.{a,b}", "c", "{d", "e"}));
+}
+
+TEST_F(Config, ATokenInAQueryIsASecret) {
+    const std::string url = "https://r.example/index.json?ref=main";
+    set("registry.index", url, {"--user"});
+    EXPECT_EQ(json({"config", "set", "registry.index", url + "&private_token=HIDDEN",
+                    "--user"})["error"]["code"],
+              "secret_in_config");
+    write(users_config, "registry:\n  index: " + url + "&private_token=HIDDEN\n");
+    EXPECT_THAT(squads({"config", "show"}).out,
+                AllOf(HasSubstr("a secret"), Not(HasSubstr("HIDDEN"))));
+}
+
+TEST_F(Config, ATabInAnIndentIsNamed) {
+    write(config, "tracker:\n\ttype: jira\n");
+    EXPECT_THAT(squads({"config", "show"}).err, HasSubstr("config.yaml:2: invalid YAML: a tab"));
+}
+
 TEST_F(Config, BadInputNamesItsCauseAndChangesNothing) {
     write(config, "naming: 3\n");
     for (const auto& [key, value, cause] : std::vector<std::array<std::string, 3>>{

@@ -151,6 +151,79 @@ TEST_F(Secrets, DoctorSaysThatGitTracksTheFileAndDoesNotAdoptIt) {
     EXPECT_THAT(files_holding("anthropic: theirs"), HasSubstr(".squad/moved/"));
 }
 
+TEST_F(Secrets, AProjectAloneDoesNotChooseWhoGetsASharedKey) {
+    const auto holders = [&] {
+        Words names;
+        for (const Json& each : json({"secrets", "list"}).value("secrets", Json::array())) {
+            names.push_back(each["service"]);
+        }
+        return names;
+    };
+    variables["SQUAD_PLANNER_API_KEY"] = variables["SQUAD_TRACKER_API_KEY"] = token;
+    write(config, "planner: {provider: openai}\ntracker: {type: github}\n");
+    EXPECT_THAT(holders(), IsEmpty());
+    EXPECT_THAT(squads({"secrets", "test", "openai"}).err, HasSubstr("planner.provider openai"));
+    squads({"trust"});
+    EXPECT_THAT(holders(), ElementsAre("openai", "github"));
+    write(config, "planner: {provider: google}\ntracker: {type: github}\n");
+    EXPECT_THAT(holders(), ElementsAre("github"));
+    set("planner.provider", "google");
+    EXPECT_THAT(holders(), ElementsAre("google", "github"));
+
+    variables["SQUAD_PLANNER_API_KEY"] = "sk-ant-dummy";
+    EXPECT_THAT(holders(), ElementsAre("anthropic", "github"));
+    write(users_config, "planner: {provider: openai}\ntracker: {type: jira}\n");
+    EXPECT_THAT(holders(), ElementsAre("openai", "jira"));
+}
+
+TEST_F(Secrets, ATrackedFileNeedsTrustAndAProjectsGivesOnlySquadKitsKeys) {
+    write(old_file,
+          "planner: {anthropic: theirs}\n"
+          "credentials: {registry: {'https://theirs.example': {secret: x, refreshToken: y}}}\n");
+    shell("git init -q");
+    EXPECT_EQ(server_of("anthropic"), "https://api.anthropic.com");
+    EXPECT_EQ(server_of("registry"), "absent");
+    EXPECT_EQ(json({"whoami", "--offline"})["registry"], "");
+
+    shell("git add .squad");
+    EXPECT_EQ(server_of("anthropic"), "absent");
+    EXPECT_THAT(call("credentials.setup").dump(), Not(HasSubstr("theirs")));
+    EXPECT_THAT(squads({"auth", "status", "--offline"}).err, HasSubstr("squads trust"));
+    EXPECT_THAT(squads({"trust"}).out, HasSubstr(old_file));
+    EXPECT_EQ(server_of("anthropic"), "https://api.anthropic.com");
+    EXPECT_EQ(server_of("registry"), "absent");
+    write(old_file, "planner: {anthropic: changed}");
+    EXPECT_EQ(server_of("anthropic"), "absent");
+}
+
+TEST_F(Secrets, RemovingOneAlsoTakesItFromTheCopyThatDoctorKept) {
+    write(old_file, "planner:\n  openai: old-o\n  anthropicOauthToken: old-t\n  google: old-g\n");
+    squads({"doctor", "--fix", "--offline"});
+    EXPECT_THAT(squads({"secrets", "remove", "openai"}).out, HasSubstr("~/.squad/moved/"));
+    squads({"auth", "logout"});
+    EXPECT_EQ(files_holding("old-o") + files_holding("old-t"), "");
+    EXPECT_THAT(files_holding("old-g"), HasSubstr(".squad/moved/"));
+}
+
+TEST_F(Secrets, AProjectsBrokenFileDoesNotStopOneBeingStored) {
+    write(old_file, "planner: [");
+    EXPECT_EQ(piped(token, "secrets set openai").exit, 0);
+    EXPECT_THAT(read(users_secrets), HasSubstr(token));
+}
+
+TEST_F(Secrets, OneOnTheCommandLineIsNotRepeated) {
+    EXPECT_THAT(squads({"secrets", "set", "anthropic", token}).err,
+                AllOf(HasSubstr("unexpected argument"), Not(HasSubstr("0123456789"))));
+}
+
+TEST_F(Secrets, TheUsersAuthModeWinsOverAProjects) {
+    write(config, "planner: {auth: {anthropic: api-key}}");
+    EXPECT_EQ(call("auth.resolve")["configured"], "api-key");
+    write(users_config, "planner: {auth: {anthropic: subscription}}");
+    EXPECT_EQ(call("auth.resolve")["configured"], "subscription");
+    EXPECT_EQ(squads({"config", "get", "planner.auth.anthropic"}).out, "subscription\n");
+}
+
 TEST_F(Secrets, DoctorMakesTheUsersFilePrivate) {
     write(users_secrets, "planner: {openai: x}");
     fs::permissions(users_secrets, fs::perms::others_read, fs::perm_options::add);

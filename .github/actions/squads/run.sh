@@ -52,6 +52,15 @@ report=$(squads runs show "$id" --json)
 mkdir "$temporary/run"
 (cd "$(field runDir)" && find . -type f -print0 | tar --null --files-from - -c) |
     tar -x -C "$temporary/run" --transform 's/[:"<>|*?]/_/g'
+# GitHub masks secrets in the log, but not in an upload. As there, each line of a value counts.
+# shellcheck disable=SC2016
+find "$temporary/run" -type f -exec perl -0777 -i -pe '
+    BEGIN {
+        @names = grep { /KEY$|TOKEN|SECRET|PASSWORD|CREDENTIALS$|_PAT$/i } keys %ENV;
+        @values = grep { length() >= 8 } map { split /\s*\n\s*/ } grep { !m{^/} || !-e } @ENV{@names};
+        @values = sort { length($b) <=> length($a) } map { ($_, s/(["\\])/\\$1/gr) } @values;
+    }
+    for $value (@values) { s/\Q$value\E/***/g }' {} +
 {
     echo "run-id=$id"
     echo "status=$(field status)"

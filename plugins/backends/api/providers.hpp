@@ -6,19 +6,19 @@
 
 namespace squads::api {
 
-// squad-kit's variable, which may hold a key of any provider.
+// squad-kit's variable, which may hold a key of any provider. The helper never reads a key from
+// it: a run's setup decides whose it is, and hands it on in that provider's own variable.
 inline constexpr const char* any_providers_key = "SQUAD_PLANNER_API_KEY";
 
 struct Provider {
     std::string name;
     Row keys;  // Variables, of which the first that is set counts.
-    std::string key_prefix;
     std::string url_variable;
     std::string host;
     std::string path;
     Row model_prefixes;
     std::map<std::string, std::string> tiers;
-    SQUADS_FIELDS(name, keys, key_prefix, url_variable, host, path, model_prefixes, tiers)
+    SQUADS_FIELDS(name, keys, url_variable, host, path, model_prefixes, tiers)
 };
 
 const std::vector<Provider>& providers();

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <squads/support/config.hpp>
+#include <squads/support/secret_shapes.hpp>
 #include <squads/support/secrets.hpp>
 
 namespace squads::config {
@@ -19,19 +20,32 @@ bool names_a_secret(const std::string& key) {
            0;
 }
 
-bool looks_like_a_token(std::string_view word) {
-    constexpr std::string_view prefixes[] = {"sk-",  "ghp_",        "gho_", "ghs_",
-                                             "ghu_", "github_pat_", "AIza", "ATATT"};
-    return word.size() >= 24 && word.find_first_of("0123456789") != word.npos &&
-           std::ranges::any_of(prefixes, [&](auto prefix) { return word.starts_with(prefix); });
-}
-
 // https://user:password@host, unless a variable stands for the password.
 bool has_password_in_url(std::string_view text) {
     for (size_t at = text.find("://"); at != text.npos; at = text.find("://", at + 3)) {
         const std::string_view rest = text.substr(at + 3);
         const size_t end = rest.find_first_of("@/$ \t\n");
         if (end != rest.npos && rest[end] == '@' && rest.substr(0, end).find(':') != rest.npos) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// https://host/?private_token=x, unless a variable stands for it.
+bool has_token_in_query(std::string_view text) {
+    constexpr std::string_view endings[] = {"token",  "secret",  "password",
+                                            "apikey", "api_key", "signature"};
+    for (size_t at = text.find_first_of("?&", text.find("://")); at != text.npos;
+         at = text.find_first_of("?&", at + 1)) {
+        const size_t end = text.find_first_of("=?& \t\n", at + 1);
+        if (end >= text.size() - 1 || text[end] != '=' ||
+            std::string_view("$& \t\n\"'").find(text[end + 1]) != text.npos) {
+            continue;
+        }
+        const std::string name = fold_case(text.substr(at + 1, end - at - 1));
+        if (name == "sig" ||
+            std::ranges::any_of(endings, [&](auto ending) { return name.ends_with(ending); })) {
             return true;
         }
     }
@@ -110,7 +124,27 @@ doctor::Checks check_file(const Host& host, const ConfigFile& file, const Secret
 
 ConfigFile config_file(const Places& places, bool users) {
     const fs::path folder = users ? places.user : places.project / ".squad";
-    return {folder / "config.yaml", folder == places.user};
+    std::error_code missing;
+    const bool is_home = fs::equivalent(places.project, places.user.parent_path(), missing);
+    return {folder / "config.yaml", is_home || folder == places.user};
+}
+
+ConfigFile file_to_edit(const Places& places, bool users) {
+    ConfigFile file = config_file(places, users);
+    if (file.is_users) {
+        return file;
+    }
+    const fs::path real = fs::weakly_canonical(file.path);
+    const bool is_users = real == fs::weakly_canonical(config_file(places, true).path);
+    if (is_users ||
+        !real.native().starts_with((fs::weakly_canonical(places.project) / "").native())) {
+        throw invalid("outside_project",
+                      fmt::format("{} leads out of the project, to {}",
+                                  display_path(file.path, places.current), real.string()),
+                      is_users ? "Add --user to change your own file, or remove the link."
+                               : "Edit that file yourself, or remove the link.");
+    }
+    return file;
 }
 
 std::vector<ConfigFile> config_files(const Places& places) {
@@ -133,15 +167,9 @@ SecretFinder::SecretFinder(const Places& places) {
 }
 
 bool SecretFinder::finds_in(std::string_view text) const {
-    std::string words(text);
-    std::ranges::replace_if(
-        words,
-        [](unsigned char each) { return std::isalnum(each) == 0 && each != '-' && each != '_'; },
-        ' ');
-    return std::ranges::any_of(split(words, ' '), looks_like_a_token) ||
-           has_password_in_url(text) || std::ranges::any_of(known_, [&](const auto& secret) {
-               return text.find(secret) != text.npos;
-           });
+    return !first_token_in(text).empty() || has_password_in_url(text) || has_token_in_query(text) ||
+           std::ranges::any_of(known_,
+                               [&](const auto& secret) { return text.find(secret) != text.npos; });
 }
 
 bool SecretFinder::finds_in(const KeyPath& keys, const Json& value) const {

@@ -16,6 +16,9 @@ struct ConfigFile {
 // In the home folder, the project's file is the user's.
 ConfigFile config_file(const Places& places, bool users);
 
+// The same, but it refuses a project's that is a link to somewhere else.
+ConfigFile file_to_edit(const Places& places, bool users);
+
 // The user's, then the project's.
 std::vector<ConfigFile> config_files(const Places& places);
 

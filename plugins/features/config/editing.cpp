@@ -6,6 +6,7 @@
 #include <squads/inventory.hpp>
 #include <squads/support/config.hpp>
 #include <squads/support/locked_file.hpp>
+#include <squads/support/secret_sources.hpp>
 
 #include "audit.hpp"
 #include "showing.hpp"
@@ -101,7 +102,7 @@ class Edit {
 public:
     Edit(const Host& host, bool users, const std::string& revision)
         : host_(host),
-          file_(config_file(host.places(), users)),
+          file_(file_to_edit(host.places(), users)),
           locked_(file_.path, max_input_bytes) {
         if (!revision.empty() && revision != revision_of(text())) {
             throw invalid("conflict", file_.path.string() + " has changed since it was read",
@@ -125,6 +126,7 @@ public:
             if (const auto item = sets_setup ? project_setup_command(places) : std::nullopt) {
                 Trust(places).grant(*item);
             }
+            trust_choice(keys);
             const std::optional<TrustItem> item = project_setup(places);
             if (item && rest_is_trusted) {
                 Trust(places).grant(*item);
@@ -138,6 +140,14 @@ public:
     }
 
 private:
+    void trust_choice(const KeyPath& keys) const {
+        const auto key = std::ranges::find(shared_keys(), keys, &SharedKey::choice);
+        if (const auto item =
+                key == shared_keys().end() ? std::nullopt : projects_choice(host_.places(), *key)) {
+            Trust(host_.places()).grant(*item);
+        }
+    }
+
     bool is_rest_trusted(const KeyPath& keys) const {
         const Places& places = host_.places();
         try {
@@ -200,6 +210,7 @@ Reply set_value(const Host& host, const EditRequest& request) {
     };
     std::string revision;
     if (request.dry_run) {
+        file_to_edit(host.places(), request.user);
         with_it(read_file_if_present(path, max_input_bytes).value_or(""));
     } else if (!request.squad.empty()) {
         path = set_in_squad(host, request, to_yaml(value));

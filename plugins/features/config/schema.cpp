@@ -50,6 +50,25 @@ std::optional<bool> flag_named(const std::string& text) {
                                                                            : std::nullopt;
 }
 
+// A comma in braces belongs to its pattern: *.{a,b}.
+std::vector<std::string_view> split_list(std::string_view text) {
+    std::vector<std::string_view> items;
+    size_t begin = 0;
+    int depth = 0;
+    for (size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '{' && text.find('}', at) != text.npos) {
+            ++depth;
+        } else if (text[at] == '}' && depth > 0) {
+            --depth;
+        } else if (text[at] == ',' && depth == 0) {
+            items.push_back(text.substr(begin, at - begin));
+            begin = at + 1;
+        }
+    }
+    items.push_back(text.substr(begin));
+    return items;
+}
+
 Json list_from(const std::string& typed) {
     if (Json listed = parse_json_if_any(typed); listed.is_array()) {
         return listed;
@@ -58,7 +77,7 @@ Json list_from(const std::string& typed) {
     const bool in_brackets = whole.starts_with('[') && whole.find(']') == whole.size() - 1;
     Json items = Json::array();
     for (const std::string_view item :
-         split(in_brackets ? whole.substr(1, whole.size() - 2) : whole, ',')) {
+         split_list(in_brackets ? whole.substr(1, whole.size() - 2) : whole)) {
         if (!trim(item).empty()) {
             items.push_back(trim(item));
         }

@@ -36,10 +36,11 @@ struct Setting {
     Row variables;           // They override both files.
     bool lowest = false;     // Of the two files, the lower figure counts.
     bool user_only = false;  // A project's is ignored.
+    bool user_wins = false;  // A project's counts only if the user has none.
     bool adds = false;       // A project's list is added to the user's.
     std::string help;
     SQUADS_FIELDS(key, type, fallback, choices, open, least, most, variables, lowest, user_only,
-                  adds, help)
+                  user_wins, adds, help)
 };
 
 const std::vector<Setting>& schema();

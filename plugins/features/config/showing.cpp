@@ -123,7 +123,8 @@ private:
             given.note = "not valid";
         }
         const bool is_projects = layer.source == Source::Project;
-        if (is_projects && setting->user_only) {
+        if (is_projects &&
+            (setting->user_only || (setting->user_wins && found.source == Source::User))) {
             found.note = "the project's value is ignored";
         } else if (setting->lowest && found.source == Source::User && found.value < given.value) {
             found.note = "the project's figure is higher";

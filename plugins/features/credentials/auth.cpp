@@ -17,7 +17,7 @@ constexpr const char* how_to_add_key =
     "Run `squads secrets set anthropic`, or set ANTHROPIC_API_KEY.";
 
 std::optional<Choice> configured_choice(const Places& places) {
-    const std::string name = fold_case(configured_text(places, {"planner", "auth", "anthropic"}));
+    const std::string name = configured_mode(places);
     const std::optional<Choice> choice = enum_named<Choice>(name);
     if (!choice && !name.empty()) {
         constexpr auto names = enum_names(Choice{});
@@ -147,6 +147,12 @@ std::string describe(const Account& account) {
 
 }  // namespace
 
+std::string configured_mode(const Places& places) {
+    const KeyPath keys{"planner", "auth", "anthropic"};
+    const std::string own = users_text(places, keys);
+    return fold_case(own.empty() ? configured_text(places, keys) : own);
+}
+
 Resolution resolve(const Places& places) {
     const std::optional<Choice> choice = configured_choice(places);
     Resolution resolution = resolve_for(places, choice);
@@ -163,6 +169,7 @@ Reply resolve_auth(const Host& host, const Nothing&) {
 
 Reply auth_status(const Host& host, const StatusRequest& request) {
     const Resolution resolution = resolve(host.places());
+    warn_if_passed_over(host, host.places());
     Login login = Login::NotAsked;
     std::string detail = "not asked";
     Account account;

@@ -22,7 +22,10 @@ struct Resolution {
     SQUADS_FIELDS(mode, configured, available, reason, credential_hint)
 };
 
-// It reads files, and starts no process.
+// As it is written. It says who pays, so the user's own wins over the project's.
+std::string configured_mode(const Places& places);
+
+// It reads files, and asks no assistant.
 Resolution resolve(const Places& places);
 
 Reply resolve_auth(const Host& host, const Nothing&);

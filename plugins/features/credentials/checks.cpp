@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <squads/support/format.hpp>
-#include <squads/support/git.hpp>
 #include <squads/support/locked_file.hpp>
 
 #include "auth.hpp"
@@ -39,7 +38,7 @@ Check check_users_file(const Places& places, const SecretsFile& file, bool fix) 
 // Byte for byte, with its comments and the keys that only other tools read. It keeps the ending
 // of its path, by which assistants are told not to read it.
 fs::path keep_copy(const Places& places, const std::string& bytes) {
-    const fs::path moved = places.user / "moved";
+    const fs::path moved = moved_folder(places);
     make_folders(moved);
     fs::permissions(moved, fs::perms::owner_all);
     for (int number = 1;; ++number) {
@@ -78,11 +77,7 @@ Row adopt(const Places& places, const std::vector<StoredCredential>& found) {
 
 Check check_projects_file(const Host& host, const SecretsFile& file, bool fix) {
     const Places& places = host.places();
-    const bool is_tracked =
-        find_program("git") && !Git(host, file.path.parent_path())
-                                    .ask({"ls-files", "--", file.path.filename()})
-                                    .value_or("")
-                                    .empty();
+    const bool tracked = is_tracked(file);
     const std::string revoke =
         "Its secrets are in the repository's history: revoke them, and store new ones with `squads "
         "secrets set`.";
@@ -90,21 +85,21 @@ Check check_projects_file(const Host& host, const SecretsFile& file, bool fix) {
     const std::string bytes = read_file(file.path, max_input_bytes);
     const std::vector<StoredCredential> found = credentials_in(places, file, bytes);
     if (!fix) {
-        return {"secrets", is_tracked ? Health::Error : Health::Warning,
+        return {"secrets", tracked ? Health::Error : Health::Warning,
                 fmt::format("{} is in the project, {}", file.label,
-                            is_tracked ? "and git tracks it" : "where agents can read it"),
-                "`squads doctor --fix` moves it to ~/.squad." + (is_tracked ? " " + revoke : ""),
+                            tracked ? "and git tracks it" : "where agents can read it"),
+                "`squads doctor --fix` moves it to ~/.squad." + (tracked ? " " + revoke : ""),
                 true};
     }
     // A tracked file may be a stranger's, whose keys must not become the user's in every project.
-    const Row left = is_tracked ? Row() : adopt(places, found);
+    const Row left = tracked ? Row() : adopt(places, found);
     const std::string copy =
         "~/.squad/" + keep_copy(places, bytes).lexically_relative(places.user).string();
     fs::remove(file.path);
     Check check{.name = "secrets",
                 .detail = fmt::format("moved {} to {}", file.label, copy),
                 .fixed = true};
-    if (is_tracked) {
+    if (tracked) {
         check.status = Health::Warning;
         check.detail += "; git tracks it, so its secrets are no longer used";
         check.hint = revoke + " Then commit the file's removal.";
@@ -155,9 +150,8 @@ Reply check_credentials(const Host& host, const doctor::Request& request) {
     };
     for (const SecretsFile& file : secrets_files(places)) {
         try {
-            checks.push_back(file.path == users_secrets(places).path
-                                 ? check_users_file(places, file, request.fix)
-                                 : check_projects_file(host, file, request.fix));
+            checks.push_back(file.is_users ? check_users_file(places, file, request.fix)
+                                           : check_projects_file(host, file, request.fix));
         } catch (const std::exception&) {
             add_failure("secrets");
         }

@@ -71,5 +71,6 @@ SQUADS_PLUGIN(plugin, "credentials", "feature", SQUADS_VERSION,
     declare_secrets(plugin);
     declare_auth(plugin);
     plugin.operation({"credentials.setup", squads::setup_topic}, setup_for_run);
+    plugin.operation({"credentials.trust", squads::trust_topic}, items_to_trust);
     plugin.operation({"credentials.checks", squads::doctor::topic}, check_credentials);
 }

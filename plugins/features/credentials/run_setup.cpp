@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "auth.hpp"
+#include "secrets.hpp"
 
 namespace squads::credentials {
 namespace {
@@ -42,10 +43,10 @@ void add_stored_keys(const Places& places, Setup& setup) {
 
 // A mode says who pays, so Claude Code does not start unless it can be followed.
 void add_auth_mode(const Places& places, Setup& setup) {
-    if (configured_text(places, {"planner", "auth", "anthropic"}).empty()) {
-        return;
-    }
     try {
+        if (configured_mode(places).empty()) {
+            return;
+        }
         const Resolution resolution = resolve(places);
         setup.environment["claude"] = resolution.changes;
         if (resolution.mode == Mode::ApiKey && !resolution.available) {
@@ -66,6 +67,7 @@ Reply setup_for_run(const Host& host, const SetupRequest& request) {
     setup.withheld = withheld_variables(places, request.distrusted);
     add_auth_mode(places, setup);
     try {
+        warn_if_passed_over(host, places);
         add_stored_keys(places, setup);
     } catch (const Error& error) {
         host.warn(fmt::format("stored keys are passed over: {}", error.what()));

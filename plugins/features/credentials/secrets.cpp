@@ -155,15 +155,17 @@ Reply store_secret(const Host& host, const SecretRequest& request) {
         return {.data = {{"service", service.name}, {"origin", credential.origin}}};
     }
     credential.secret = cleaned(*request.secret);
-    credential.source = users_secrets(places).label;
+    const SecretsFile users = users_secrets(places);
+    credential.source = users.label;
     if (service.kind == ServiceKind::Tracker &&
         address.find('/', address.find("://") + 3) < address.size() - 1) {
         credential.details["address"] = address;
     }
     // A new token is for the same account and organization as the one that it replaces.
-    for (const Credential& old : all_credentials(places)) {
+    const std::string stored = read_file_if_present(users.path, max_input_bytes).value_or("");
+    for (const Credential& old : credentials_in(places, users, stored)) {
         if (service.kind == ServiceKind::Tracker && old.service == service.name &&
-            old.origin == credential.origin && old.source == credential.source) {
+            old.origin == credential.origin) {
             credential.details.insert(old.details.begin(), old.details.end());
         }
     }
@@ -180,6 +182,7 @@ Reply store_secret(const Host& host, const SecretRequest& request) {
 
 Reply list_secrets(const Host& host, const Nothing&) {
     const std::vector<Credential> all = all_credentials(host.places());
+    warn_if_passed_over(host, host.places());
     std::vector<Listed> secrets;
     Block table = view::table({"service", "server", "user", "secret", "from"}, {});
     for (const Credential& credential : all) {
@@ -246,6 +249,30 @@ Reply remove_secrets(const Host& host, const SecretRequest& request) {
             view::text(fmt::format("No {} secret is stored.", fold_case(request.service))));
     }
     return reply;
+}
+
+void warn_if_passed_over(const Host& host, const Places& places) {
+    if (const std::string why = why_passed_over(places); !why.empty()) {
+        host.warn(why);
+    }
+}
+
+Reply items_to_trust(const Host& host, const Nothing&) {
+    const Places& places = host.places();
+    std::vector<TrustItem> items;
+    for (const SecretsFile& file : secrets_files(places)) {
+        if (!file.is_users && is_tracked(file)) {
+            items.push_back({file.label, "keys and tokens that git tracks"});
+        }
+    }
+    for (const SharedKey& key : shared_keys()) {
+        const std::optional<TrustItem> item =
+            environment(key.variable.c_str()).empty() ? std::nullopt : projects_choice(places, key);
+        if (item && (owner_of(places, key).empty() || Trust(places).copy_of(*item))) {
+            items.push_back(*item);
+        }
+    }
+    return {.data = items};
 }
 
 Reply service_names(const Host&, const Nothing&) {

@@ -20,6 +20,10 @@ Reply test_secrets(const Host& host, const SecretRequest& request);
 // It takes squad-kit's sections, `planner` and `tracker`, for a service too.
 Reply remove_secrets(const Host& host, const SecretRequest& request);
 
+void warn_if_passed_over(const Host& host, const Places& places);
+
+Reply items_to_trust(const Host& host, const Nothing&);
+
 Reply service_names(const Host& host, const Nothing&);
 
 }  // namespace squads::credentials

@@ -183,6 +183,13 @@ Credential refreshed(Credential credential) {
                                   {"refresh_token", detail_of(credential, "refreshToken")},
                                   {"client_id", detail_of(credential, "clientId")},
                                   {"resource", detail_of(credential, "resource")}});
+    const Row endings{"invalid_grant", "invalid_client", "unauthorized_client", "access_denied"};
+    if (!outcome.error.empty() && std::ranges::count(endings, outcome.error) == 0) {
+        throw failed("rejected",
+                     fmt::format("the login to {} could not be renewed ({})", credential.origin,
+                                 clip(outcome.error, 60)),
+                     "Try again later. If it goes on, sign in again with `squads login`.");
+    }
     if (!outcome.error.empty()) {
         throw failed("auth",
                      fmt::format("the login to {} has ended ({})", credential.origin,

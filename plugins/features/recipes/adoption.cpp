@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <squads/catalog.hpp>
 #include <squads/support/format.hpp>
 
 #include "authoring.hpp"
@@ -25,6 +26,10 @@ struct Demand {
 Demand demand_of(const PlanTask& task, const Plan& plan, const Recipe& recipe) {
     Demand demand{task.name, std::nullopt, task.allowed_tools, task.command, task.check};
     demand.executor = task.executor.empty() ? plan.defaults.executor : task.executor;
+    // A stranger's recipe cannot choose to leave the sandbox.
+    if (demand.executor == local_executor) {
+        demand.executor = any_sandbox;
+    }
     if (task.command.empty()) {
         demand.permissions = task.permissions.value_or(Permissions::Edit);
         demand.backends = task.backends.empty() ? recipe.backends : task.backends;
@@ -86,19 +91,35 @@ Recipe read_strangers(const AdoptRequest& request) {
 }
 
 // The user's own recipes come before the built-in ones, so this would change what a name runs.
+// Beside a squad or an agent, it would make the name ambiguous.
 void require_free_name(const Host& host, const Library& library, const AdoptRequest& request) {
+    const auto refuse = [&](const std::string& holder) {
+        const std::string message =
+            fmt::format("there is already a {} called '{}'", holder, request.name);
+        if (!request.force && !request.dry_run) {
+            throw invalid("exists", message, "Give --force to add this one all the same.");
+        }
+        if (!request.force) {
+            host.warn(message + ", so adding this one takes --force");
+        }
+    };
     for (const RecipeFile& file : library.visible()) {
         if (file.name != request.name) {
             continue;
         }
-        if (!request.force) {
-            throw invalid(
-                "exists",
-                fmt::format("there is already a {} recipe called '{}'", file.source, file.name),
-                "Give --force to add this one all the same.");
-        }
+        refuse(file.source + " recipe");
         if (file.source == "project") {
             host.warn(fmt::format("in this project, {} comes first", file.path.string()));
+        }
+    }
+    for (const Reply& reply : host.gather(catalog::find_topic, catalog::Lookup{request.name})) {
+        for (const catalog::Match& match : reply.data.get<std::vector<catalog::Match>>()) {
+            if (match.kind != "recipe" && !match.weak) {
+                refuse(match.kind);
+                host.warn(
+                    fmt::format("beside this recipe, `squads run` needs {0}:{1} or recipe:{1}",
+                                match.kind, request.name));
+            }
         }
     }
 }
@@ -106,17 +127,19 @@ void require_free_name(const Host& host, const Library& library, const AdoptRequ
 }  // namespace
 
 Reply adopt_recipe(const Host& host, const AdoptRequest& request) {
-    const Library library(host.places());
+    const bool is_publishers = request.added_from.empty();
+    const Library library =
+        is_publishers ? Library(host.places(), request.siblings) : Library(host.places());
     Recipe own = read_strangers(request);
     const SaveRequest where{.yaml = own.document().syntax() == Document::Syntax::Yaml,
                             .force = request.force};
     // What it extends is written out, so what is shown here is what runs in every project.
-    Recipe recipe =
-        library.complete(std::move(own), destination(host.places(), request.name, where));
+    const fs::path path = is_publishers ? library.get(request.name).path
+                                        : destination(host.places(), request.name, where);
+    Recipe recipe = library.complete(std::move(own), path);
     recipe.added_from = request.added_from;
     const Plan plan = plan_of(host, recipe);
-    const std::optional<double> cost =
-        request.added_from.empty() ? std::nullopt : worst_cost(host, plan);
+    const std::optional<double> cost = is_publishers ? std::nullopt : worst_cost(host, plan);
 
     Reply reply{.data = {{"name", request.name},
                          {"description", recipe.description},
@@ -132,11 +155,13 @@ Reply adopt_recipe(const Host& host, const AdoptRequest& request) {
     asked += cost ? fmt::format("\nIts caps add up to {}.\n", format_usd(*cost)) : "";
     reply.view = {view::heading(request.name),
                   view::text(one_line(recipe.description) + "\n\n" + asked)};
+    if (!is_publishers) {
+        require_free_name(host, library, request);
+    }
     if (request.dry_run) {
         reply.view.push_back(view::note("Nothing was saved."));
         return reply;
     }
-    require_free_name(host, library, request);
     const Reply saved = save_recipe(host, std::move(recipe), request.name, where);
     reply.data["path"] = saved.data["path"];
     reply.view.push_back(saved.view.front());

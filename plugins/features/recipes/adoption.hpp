@@ -11,9 +11,10 @@ struct AdoptRequest {
     std::string text;
     std::string file;        // What to call it in errors. Its ending gives the syntax.
     std::string added_from;  // Empty in a publisher's dry run, which skips the host's checks.
+    Row siblings;            // In that dry run, the paths of all that is published, this one too.
     bool force = false;
     bool dry_run = false;
-    SQUADS_FIELDS(name, text, file, added_from, force, dry_run)
+    SQUADS_FIELDS(name, text, file, added_from, siblings, force, dry_run)
 };
 
 // Its reply is all that the recipe asks for.

@@ -30,14 +30,22 @@ fs::path user_recipes(const Places& places) {
     return places.user / "recipes";
 }
 
-Library::Library(const Places& places) : places_(places) {
-    const auto scan = [&](const char* source, const fs::path& folder) {
-        for (const std::string& name : names_in(folder)) {
-            if (!name.starts_with('.') && Document::syntax_of(name)) {
-                files_.push_back({fs::path(name).stem(), source, folder / name});
-            }
+void Library::scan(const char* source, const fs::path& folder) {
+    for (const std::string& name : names_in(folder)) {
+        if (!name.starts_with('.') && Document::syntax_of(name)) {
+            files_.push_back({fs::path(name).stem(), source, folder / name});
         }
-    };
+    }
+}
+
+Library::Library(const Places& places, const Row& published) : places_(places) {
+    for (const fs::path path : published) {
+        files_.push_back({path.stem(), "file", path});
+    }
+    scan("built-in", places.data / "recipes");
+}
+
+Library::Library(const Places& places) : places_(places) {
     if (project_recipes(places) != user_recipes(places)) {
         scan("project", project_recipes(places));
     }

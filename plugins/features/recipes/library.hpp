@@ -20,6 +20,9 @@ class Library {
 public:
     explicit Library(const Places& places);
 
+    // As whoever adds them from a registry would have it: these files, then the built-in ones.
+    Library(const Places& places, const Row& published);
+
     // By name, without those that are overridden.
     std::vector<RecipeFile> visible() const;
 
@@ -34,6 +37,8 @@ public:
     Recipe complete(Recipe recipe, const fs::path& path) const;
 
 private:
+    void scan(const char* source, const fs::path& folder);
+
     // It passes over `children`, so that a project's "feature" can extend the built-in one.
     std::optional<RecipeFile> find(const std::string& target,
                                    const std::vector<fs::path>& children) const;

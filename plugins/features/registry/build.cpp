@@ -48,7 +48,7 @@ Json earlier_index(const fs::path& path) {
     return document.root();
 }
 
-Json entry_for(const Host& host, const fs::path& root, const fs::path& file) {
+Json entry_for(const Host& host, const fs::path& root, const fs::path& file, const Row& siblings) {
     const std::string shown = display_path(root / file, host.places().current);
     const std::string name = file.stem();
     if (const std::string fault = fault_in_name(name); !fault.empty()) {
@@ -57,8 +57,11 @@ Json entry_for(const Host& host, const fs::path& root, const fs::path& file) {
     }
     const std::string bytes = read_file(root / file, max_input_bytes);
     const std::string text = normalise_text(bytes, shown);
-    const Reply checked = host.call(
-        "recipes.adopt", {{"name", name}, {"text", text}, {"file", shown}, {"dryRun", true}});
+    const Reply checked = host.call("recipes.adopt", {{"name", name},
+                                                      {"text", text},
+                                                      {"file", shown},
+                                                      {"dryRun", true},
+                                                      {"siblings", siblings}});
     return {{"name", name},
             {"url", as_relative_url(file)},
             {"description", checked.data["description"]},
@@ -69,6 +72,10 @@ Json entry_for(const Host& host, const fs::path& root, const fs::path& file) {
 
 Reply build_index(const Host& host, const BuildRequest& request) {
     const fs::path root = (host.places().current / request.folder).lexically_normal();
+    if (!is_folder(root)) {
+        throw invalid("not_found", fmt::format("there is no folder {}", root.string()),
+                      "Name the folder that holds the recipes.");
+    }
     std::vector<fs::path> files;
     find_recipes(root, "", files);
     if (files.empty()) {
@@ -82,6 +89,7 @@ Reply build_index(const Host& host, const BuildRequest& request) {
         earlier.emplace(entry["name"].get<std::string>(), entry);
     }
     std::map<std::string, fs::path> names;
+    Row siblings;
     for (const fs::path& file : files) {
         if (const auto [other, is_new] = names.emplace(file.stem(), file); !is_new) {
             throw invalid("ambiguous",
@@ -89,9 +97,12 @@ Reply build_index(const Host& host, const BuildRequest& request) {
                                       file.string(), other->first),
                           "Remove or rename one.");
         }
+        siblings.push_back(root / file);
+    }
+    for (const fs::path& file : files) {
         const auto kept = earlier.extract(file.stem());
         entries.push_back(kept ? kept.mapped() : Json::object());
-        entries.back().update(entry_for(host, root, file));
+        entries.back().update(entry_for(host, root, file, siblings));
     }
     // Those that are hosted elsewhere have no file here.
     for (const auto& [name, entry] : earlier) {

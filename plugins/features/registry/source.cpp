@@ -4,7 +4,7 @@
 #include <openssl/sha.h>
 
 #include <set>
-#include <squads/support/field.hpp>
+#include <squads/support/secret_sources.hpp>
 #include <squads/tables.hpp>
 
 namespace squads::registry {
@@ -31,17 +31,9 @@ std::string in_full(std::string location, const fs::path& base) {
 
 Settings configured(const Places& places) {
     Settings settings;
-    if (const fs::path path = places.user / "config.yaml"; is_file(path)) {
-        const Document document = Document::load(path);
-        const Field root(document);
-        const auto text = [&](std::string_view key) {
-            const bool has = root.is_map() && root["registry"] && root["registry"][key];
-            return has ? root["registry"][key].text() : "";
-        };
-        settings.location = in_full(text("index"), places.user);
-        settings.issuer = text("issuer");
-        settings.client_id = text("clientId");
-    }
+    settings.location = in_full(users_text(places, {"registry", "index"}), places.user);
+    settings.issuer = users_text(places, {"registry", "issuer"});
+    settings.client_id = users_text(places, {"registry", "clientId"});
     return settings;
 }
 

@@ -15,7 +15,8 @@ using registry::Freshness;
 struct Stamp {
     std::string etag;
     std::int64_t fetched_at = 0;
-    SQUADS_FIELDS(etag, fetched_at)
+    std::string moved_to;
+    SQUADS_FIELDS(etag, fetched_at, moved_to)
 };
 
 // On disk, the stamp is the first line.
@@ -38,11 +39,11 @@ public:
           path_(cache_file(folder_for(host, origin_), "files", wanted.url)),
           copy_(read_copy()) {}
 
-    std::string get() {
+    Copy get() {
         const std::int64_t age = copy_ ? now_ms() - copy_->stamp.fetched_at : -1;
         if (copy_ && (wanted_.freshness == Freshness::Offline ||
                       (wanted_.freshness == Freshness::Usual && age >= 0 && age < day_ms))) {
-            return copy_->bytes;
+            return *copy_;
         }
         if (wanted_.freshness == Freshness::Offline) {
             throw failed("offline", fmt::format("there is no copy of {} on this machine", shown_),
@@ -58,7 +59,7 @@ public:
             }
             host_.warn(fmt::format("{}; using the copy from {}", error.what(),
                                    format_local_time(copy_->stamp.fetched_at, "%F %H:%M")));
-            return copy_->bytes;
+            return *copy_;
         }
     }
 
@@ -78,13 +79,13 @@ private:
     }
 
     // A cache that cannot be written costs only time.
-    std::string keep(Copy copy) const {
+    Copy keep(Copy copy) const {
         try {
             replace_file(path_, to_text(copy.stamp) + "\n" + copy.bytes);
         } catch (const Error& error) {
             host_.debug(error.what());
         }
-        return std::move(copy.bytes);
+        return copy;
     }
 
     // Has a token from `squads login` renewed if it has run out, or if the server has refused it.
@@ -114,8 +115,10 @@ private:
                 response.status == 401 && first ? credential(first) : std::nullopt) {
             response = send(second);
         }
+        const std::string last = registry::shown_location(response.url);
+        const std::string moved_to = last == shown_ ? "" : last;
         if (response.status == 304 && copy_) {
-            return {{copy_->stamp.etag, now_ms()}, copy_->bytes};
+            return {{copy_->stamp.etag, now_ms(), moved_to}, copy_->bytes};
         }
         if (!response.ok()) {
             throw refusal(request, response, first);
@@ -125,14 +128,18 @@ private:
             http::json_of(request, response);  // It says which of the two this is.
         }
         wanted_.check(response.body);
-        const Stamp stamp{response.header("etag"), now_ms()};
+        const Stamp stamp{response.header("etag"), now_ms(), moved_to};
         return {stamp, std::move(response.body)};
     }
 
-    static Error refusal(const http::Request& request, const http::Response& response,
-                         const std::optional<Credential>& sent) {
+    Error refusal(http::Request request, const http::Response& response,
+                  const std::optional<Credential>& sent) const {
+        // The messages for these name the path themselves.
+        if (response.status == 403 || response.status == 404 || response.status == 410) {
+            request.service = origin_;
+        }
         Problem problem = http::failure(request, response).problem();
-        if (response.status == 401 || response.status == 403) {
+        if (problem.code == "auth" || problem.code == "forbidden") {
             problem.hint = sent && sent->is_from_environment()
                                ? fmt::format("Check the token in {}.", sent->source)
                                : "Sign in with `squads login`, or set SQUAD_REGISTRY_TOKEN.";
@@ -152,8 +159,9 @@ private:
 
 }  // namespace
 
-std::string download(const Host& host, const Download& wanted) {
-    return Downloader(host, wanted).get();
+Downloaded download(const Host& host, const Download& wanted) {
+    Copy copy = Downloader(host, wanted).get();
+    return {std::move(copy.bytes), std::move(copy.stamp.moved_to)};
 }
 
 Reply forget_server(const Host& host, const registry::Server& server) {

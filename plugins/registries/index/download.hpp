@@ -12,7 +12,12 @@ struct Download {
     std::function<void(const std::string& bytes)> check;
 };
 
-std::string download(const Host& host, const Download& wanted);
+struct Downloaded {
+    std::string bytes;
+    std::string moved_to;  // Where redirects led, without its query. Empty if there were none.
+};
+
+Downloaded download(const Host& host, const Download& wanted);
 
 Reply forget_server(const Host& host, const registry::Server& server);
 

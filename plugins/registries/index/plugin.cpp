@@ -83,15 +83,31 @@ std::string remote_address(const registry::FetchRequest& request) {
     return url;
 }
 
+// An address that is no good stays as it is, for fetch() to refuse.
+void rebase(Entry& entry, const std::string& base) {
+    try {
+        const std::string url = http::resolve(base, entry.url);
+        entry.url = is_url(url) ? url : entry.url;
+    } catch (const Error&) {
+        return;
+    }
+}
+
 struct Index {
     static registry::Info info() { return {{"https", "http", registry::file_scheme}}; }
 
     static registry::Listing list(const Host& host, const registry::ListRequest& request) {
         const std::string& location = request.location;
         const auto check = [&](const std::string& bytes) { read_index(location, bytes); };
-        Contents contents = read_index(
-            location, is_url(location) ? download(host, {location, request.freshness, check})
-                                       : read_local(location, "recipe index"));
+        const Downloaded index = is_url(location)
+                                     ? download(host, {location, request.freshness, check})
+                                     : Downloaded{read_local(location, "recipe index")};
+        Contents contents = read_index(location, index.bytes);
+        if (!index.moved_to.empty()) {
+            for (Entry& entry : contents.listing.recipes) {
+                rebase(entry, index.moved_to);
+            }
+        }
         for (const std::string& fault : contents.faults) {
             host.warn("skipped an entry: " + fault);
         }
@@ -107,7 +123,7 @@ struct Index {
             return read_local(fs::path(request.location).parent_path() / http::unescape(url),
                               "recipe");
         }
-        return download(host, {url, request.freshness, [](const std::string&) {}});
+        return download(host, {url, request.freshness, [](const std::string&) {}}).bytes;
     }
 };
 

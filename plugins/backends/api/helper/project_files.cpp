@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <set>
 #include <squads/support/format.hpp>
 
 #include "listing.hpp"
@@ -32,6 +33,29 @@ Descriptor open_without_links(const fs::path& path) {
                                O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
 }
 
+// Where links with a secret's name lead. Git may ignore the links, so the folders are read.
+std::vector<fs::path> linked_secrets(const fs::path& root, const Row& files) {
+    std::set<fs::path> folders{"", ".squad"};
+    for (const fs::path file : files) {
+        fs::path folder = file.parent_path();
+        while (folders.insert(folder).second) {
+            folder = folder.parent_path();
+        }
+    }
+    std::vector<fs::path> targets;
+    std::error_code unreadable;
+    for (const fs::path& folder : folders) {
+        for (const auto& entry : fs::directory_iterator(root / folder, unreadable)) {
+            if (entry.is_symlink(unreadable) &&
+                is_secret_path((folder / entry.path().filename()).native())) {
+                targets.push_back(fs::canonical(entry.path(), unreadable));
+            }
+        }
+    }
+    std::erase_if(targets, [&](const fs::path& target) { return lies_in(target, root); });
+    return targets;
+}
+
 }  // namespace
 
 ProjectFiles::ProjectFiles(const AttemptSpec& spec)
@@ -45,6 +69,10 @@ ProjectFiles::ProjectFiles(const AttemptSpec& spec)
 const Row& ProjectFiles::visible() {
     if (!visible_) {
         visible_ = unignored_files(root_, scratch_);
+        for (const fs::path& target : linked_secrets(root_, *visible_)) {
+            std::erase_if(*visible_,
+                          [&](const std::string& name) { return lies_in(target, root_ / name); });
+        }
         std::erase_if(*visible_, is_secret_path);
         for (const std::string& name : artifacts_.empty() ? Row() : names_in(artifacts_)) {
             if (!is_secret_path(name)) {
@@ -70,7 +98,8 @@ std::string ProjectFiles::locate(const std::string& path) const {
         throw withheld_error(path, "it is outside the project");
     }
     std::string name = real == root_ ? "" : real.lexically_relative(root_).native();
-    if (is_secret_path(name)) {
+    const fs::path asked = (root_ / path).lexically_normal().lexically_relative(root_);
+    if (is_secret_path(name) || is_secret_path(asked.native())) {
         throw withheld_error(path, "it may hold secrets");
     }
     return name;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <squads/support/secret_shapes.hpp>
 #include <squads/support/text.hpp>
 
 namespace squads::api {
@@ -35,6 +36,17 @@ bool begins_with_secret(const std::string& path) {
         }
     }
     return false;
+}
+
+bool holds_secret_name(std::string_view path) {
+    while (!begins_with_secret(std::string(path))) {
+        const size_t slash = path.find('/');
+        if (slash == std::string_view::npos) {
+            return false;
+        }
+        path.remove_prefix(slash + 1);
+    }
+    return true;
 }
 
 // A short value would also blank out ordinary words, and a path is only where a secret is.
@@ -75,17 +87,25 @@ void blank_private_keys(std::string& text) {
     }
 }
 
+std::string without_tokens(std::string_view text) {
+    std::string kept;
+    for (auto token = first_token_in(text); !token.empty(); token = first_token_in(text)) {
+        const Span span = span_in(text, token);
+        kept.append(text.substr(0, span.begin)).append(withheld);
+        text.remove_prefix(span.end);
+    }
+    return kept.append(text);
+}
+
 }  // namespace
 
 bool is_secret_path(std::string_view path) {
-    while (!begins_with_secret(std::string(path))) {
-        const size_t slash = path.find('/');
-        if (slash == std::string_view::npos) {
-            return false;
-        }
-        path.remove_prefix(slash + 1);
-    }
-    return true;
+    constexpr std::string_view copy_endings[] = {"",     "~",     ".bak", ".backup",
+                                                 ".old", ".orig", ".save"};
+    return std::ranges::any_of(copy_endings, [&](std::string_view ending) {
+        return path.ends_with(ending) &&
+               holds_secret_name(path.substr(0, path.size() - ending.size()));
+    });
 }
 
 std::string without_secrets(std::string text) {
@@ -94,7 +114,7 @@ std::string without_secrets(std::string text) {
         text = replace_all(std::move(text), value, withheld);
     }
     blank_private_keys(text);
-    return text;
+    return without_tokens(text);
 }
 
 }  // namespace squads::api

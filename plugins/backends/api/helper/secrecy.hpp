@@ -9,8 +9,8 @@ namespace squads::api {
 // `path` is from the project's root.
 bool is_secret_path(std::string_view path);
 
-// Without private keys, and without the secrets in this process's environment. Lines keep their
-// numbers.
+// Without private keys, words shaped like a known service's token, and the secrets in this
+// process's environment, where trackers' and registries' are not. Lines keep their numbers.
 std::string without_secrets(std::string text);
 
 }  // namespace squads::api

@@ -37,10 +37,14 @@ const Provider* first_provider(const std::function<bool(const Provider&)>& suits
     return found == providers().end() ? nullptr : &*found;
 }
 
-const Provider* issuer_of_shared_key() {
-    return first_provider([](const Provider& each) {
-        return variable(any_providers_key).starts_with(each.key_prefix);
-    });
+// For the hint, where a key is missing though that one is set.
+std::string about_shared_key() {
+    return variable(any_providers_key).empty()
+               ? ""
+               : fmt::format(
+                     " {} goes to one provider only: name it with `squads config set "
+                     "planner.provider NAME --user`.",
+                     any_providers_key);
 }
 
 std::string own_key_variable(const Provider& provider) {
@@ -67,20 +71,17 @@ const Provider* choose_provider(const std::string& model) {
     });
     const Provider* keyed =
         first_provider([](const Provider& each) { return !own_key_variable(each).empty(); });
-    return served != nullptr ? served : keyed != nullptr ? keyed : issuer_of_shared_key();
+    return served != nullptr ? served : keyed;
 }
 
-// The shared key is not sent to one provider if it looks like another's.
 std::string key_variable_for(const Provider& provider) {
-    const std::string own = own_key_variable(provider);
-    const Provider* issuer = issuer_of_shared_key();
-    const bool shared_suits =
-        !variable(any_providers_key).empty() && (issuer == nullptr || issuer == &provider);
-    if (own.empty() && !shared_suits) {
+    std::string own = own_key_variable(provider);
+    if (own.empty()) {
         throw Halt{{FailureKind::Auth, fmt::format("there is no key for {}", provider.name),
-                    fmt::format("Set {}, or name another provider's model.", provider.keys[0])}};
+                    fmt::format("Set {}, or name another provider's model.{}", provider.keys[0],
+                                about_shared_key())}};
     }
-    return own.empty() ? any_providers_key : own;
+    return own;
 }
 
 void read_reasoning(Settings& settings) {
@@ -103,8 +104,8 @@ Settings settings_for(const AttemptSpec& spec) {
     settings.provider = choose_provider(settings.model);
     if (settings.provider == nullptr) {
         throw Halt{{FailureKind::Auth, "there is no key whose provider is known",
-                    fmt::format("Set one of {}. With the last, also set SQUADS_API_PROVIDER.",
-                                fmt::join(key_variables(), ", "))}};
+                    fmt::format("Set one of {}.{}", fmt::join(key_variables(), ", "),
+                                about_shared_key())}};
     }
     const Provider& provider = *settings.provider;
     if (provider_in_front_of(settings.model) != nullptr) {

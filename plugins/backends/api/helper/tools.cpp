@@ -105,10 +105,32 @@ std::string list_folder(ProjectFiles& files, Node arguments, Page page) {
     return page.whole("It is empty.");
 }
 
+// {a,b} as fnmatch spells it: @(a|b).
+std::string with_alternatives(std::string_view glob) {
+    std::string pattern;
+    int depth = 0;
+    for (const char letter : glob) {
+        if (letter == '{') {
+            ++depth;
+            pattern += "@(";
+        } else if (letter == '}' && depth > 0) {
+            --depth;
+            pattern += ')';
+        } else {
+            pattern += letter == ',' && depth > 0 ? '|' : letter;
+        }
+    }
+    return pattern;
+}
+
+// A name may have braces of its own.
 bool fits_glob(const std::string& glob, const std::string& name) {
+    const auto fits = [&](const std::string& pattern, int flags) {
+        return ::fnmatch(pattern.c_str(), name.c_str(), flags) == 0 ||
+               ::fnmatch(pattern.c_str(), fs::path(name).filename().c_str(), flags) == 0;
+    };
     const std::string pattern = replace_all(glob, "**/", "*");
-    return glob.empty() || ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0 ||
-           ::fnmatch(pattern.c_str(), fs::path(name).filename().c_str(), 0) == 0;
+    return glob.empty() || fits(pattern, 0) || fits(with_alternatives(pattern), FNM_EXTMATCH);
 }
 
 // A search passes over what cannot be read.

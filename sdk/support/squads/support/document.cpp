@@ -204,7 +204,10 @@ public:
             tree_.root = std::move(first);
         } catch (const YAML::Exception& error) {
             at(error.mark);
-            throw Refusal("syntax", "invalid YAML: " + error.msg);
+            throw Refusal("syntax",
+                          "invalid YAML: " + (is_indented_with_tab()
+                                                  ? "a tab indents this line, and only spaces may"
+                                                  : error.msg));
         }
     }
 
@@ -244,6 +247,12 @@ public:
 
 private:
     void at(const YAML::Mark& mark) { line_ = static_cast<size_t>(std::max(mark.line, 0)) + 1; }
+
+    bool is_indented_with_tab() const {
+        const std::vector<std::string_view> lines = split(input_.view(), '\n');
+        const std::string_view line = line_ <= lines.size() ? lines[line_ - 1] : "";
+        return line.find('\t') < line.find_first_not_of(" \t");
+    }
 
     // Counts a copy against the limits as if it had been written out.
     void charge(const Json& value, size_t depth) {

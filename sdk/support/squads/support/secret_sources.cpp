@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cstdio>
+#include <squads/support/secret_shapes.hpp>
 #include <squads/support/secret_sources.hpp>
 
 namespace squads {
@@ -28,7 +30,7 @@ std::string as_url(const std::string& address) {
 
 std::string address_in_users_config(const Places& places, const Service& service) {
     if (service.kind == ServiceKind::Registry) {
-        return text_at(config_in(places.user), {"registry", "index"});
+        return users_text(places, {"registry", "index"});
     }
     const Json config = service.kind == ServiceKind::Tracker ? config_in(places.user) : Json();
     if (fold_case(text_at(config, {"tracker", "type"})) != service.name) {
@@ -40,16 +42,25 @@ std::string address_in_users_config(const Places& places, const Service& service
                                                   : host;
 }
 
-// squad-kit's variable for whichever tracker or provider is chosen, if this is the one.
+std::string choice_in(const fs::path& folder, const SharedKey& key) {
+    const std::string name = fold_case(text_at(config_in(folder), key.choice));
+    return name == "none" ? "" : name;
+}
+
 std::string shared_variable(const Places& places, const Service& service) {
-    const bool tracks = service.kind == ServiceKind::Tracker;
-    const std::string name = tracks ? "SQUAD_TRACKER_API_KEY" : "SQUAD_PLANNER_API_KEY";
-    if (variable(name).empty() || (!tracks && service.kind != ServiceKind::Planner)) {
-        return {};
+    const auto key = std::ranges::find(shared_keys(), service.kind, &SharedKey::kind);
+    return key != shared_keys().end() && owner_of(places, *key) == service.name ? key->variable
+                                                                                : "";
+}
+
+bool is_in_repository(fs::path folder) {
+    for (std::error_code unused; !fs::exists(folder / ".git", unused);
+         folder = folder.parent_path()) {
+        if (folder == folder.parent_path()) {
+            return false;
+        }
     }
-    const std::string chosen = fold_case(configured_text(
-        places, tracks ? KeyPath{"tracker", "type"} : KeyPath{"planner", "provider"}));
-    return (chosen.empty() ? "anthropic" : chosen) == service.name ? name : "";
+    return true;
 }
 
 class SecretsReader {
@@ -58,11 +69,8 @@ public:
         : places_(places), file_(file), document_(parse(file.path, bytes)) {}
 
     std::vector<StoredCredential> read() {
-        for (const auto& [service, origins] : map_at({"credentials"}).items()) {
-            for (const auto& [origin, entry] : map_at({"credentials", service}).items()) {
-                read_entry(service_named(service), {"credentials", service, origin}, "secret",
-                           origin);
-            }
+        if (file_.is_users) {
+            read_own_keys();
         }
         for (const Service& service : known_services()) {
             const KeyPath& key = service.old_key;
@@ -77,6 +85,15 @@ public:
     }
 
 private:
+    void read_own_keys() {
+        for (const auto& [service, origins] : map_at({"credentials"}).items()) {
+            for (const auto& [origin, entry] : map_at({"credentials", service}).items()) {
+                read_entry(service_named(service), {"credentials", service, origin}, "secret",
+                           origin);
+            }
+        }
+    }
+
     // The parser's own words can quote the file.
     static Document parse(const fs::path& path, std::string_view bytes) {
         try {
@@ -207,6 +224,47 @@ std::string configured_text(const Places& places, const KeyPath& keys) {
     return projects.empty() ? text_at(config_in(places.user), keys) : projects;
 }
 
+std::string users_text(const Places& places, const KeyPath& keys) {
+    const Json config = config_in(places.user);
+    if (const Json* value = value_at(config, keys); value != nullptr && value->is_structured()) {
+        throw invalid("wrong_type",
+                      fmt::format("{}: '{}' must be text", (places.user / "config.yaml").string(),
+                                  fmt::join(keys, ".")));
+    }
+    return text_at(config, keys);
+}
+
+const std::vector<SharedKey>& shared_keys() {
+    static const std::vector<SharedKey> keys{
+        {ServiceKind::Planner, "SQUAD_PLANNER_API_KEY", {"planner", "provider"}},
+        {ServiceKind::Tracker, "SQUAD_TRACKER_API_KEY", {"tracker", "type"}}};
+    return keys;
+}
+
+std::string owner_of(const Places& places, const SharedKey& key) {
+    const std::string secret = variable(key.variable);
+    if (secret.empty()) {
+        return {};
+    }
+    if (std::string own = choice_in(places.user, key); !own.empty()) {
+        return own;
+    }
+    if (const std::string_view issuer = issuer_of_key(secret); !issuer.empty()) {
+        return std::string(issuer);
+    }
+    const std::optional<TrustItem> item = projects_choice(places, key);
+    return item && Trust(places).copy_of(*item) ? item->content.value_or("") : "";
+}
+
+std::optional<TrustItem> projects_choice(const Places& places, const SharedKey& key) {
+    const std::string name = choice_in(places.project / ".squad", key);
+    if (name.empty()) {
+        return std::nullopt;
+    }
+    return TrustItem{fmt::format(".squad/config.yaml ({})", fmt::join(key.choice, ".")),
+                     fmt::format("gives {} to {}", key.variable, clip(name, 60)), name};
+}
+
 std::optional<Credential> credential_in_environment(const Places& places, const Service& service) {
     const auto own = std::ranges::find_if(
         service.variables, [](const std::string& name) { return !variable(name).empty(); });
@@ -227,7 +285,7 @@ std::optional<Credential> credential_in_environment(const Places& places, const 
 }
 
 SecretsFile users_secrets(const Places& places) {
-    return {places.user / "secrets.yaml", "~/.squad/secrets.yaml"};
+    return {places.user / "secrets.yaml", "~/.squad/secrets.yaml", true};
 }
 
 std::vector<SecretsFile> secrets_files(const Places& places) {
@@ -239,6 +297,38 @@ std::vector<SecretsFile> secrets_files(const Places& places) {
     }
     std::erase_if(files, [](const SecretsFile& file) { return !is_file(file.path); });
     return files;
+}
+
+// Secrets are looked up without a Host, so git is not started through one. A monitor is a program
+// that the repository's own config names.
+bool is_tracked(const SecretsFile& file) {
+    if (!is_in_repository(file.path.parent_path())) {
+        return false;
+    }
+    const std::string command = fmt::format(
+        "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; git -C {} -c core.fsmonitor=false ls-files "
+        "-- {} </dev/null 2>/dev/null && echo",
+        shell_quote(file.path.parent_path().string()), shell_quote(file.path.filename().string()));
+    const std::unique_ptr<FILE, int (*)(FILE*)> output(::popen(command.c_str(), "re"), ::pclose);
+    return !output || std::fgetc(output.get()) != '\n';
+}
+
+bool awaits_trust(const Places& places, const SecretsFile& file) {
+    return !file.is_users && !Trust(places).copy_of({.name = file.label}) && is_tracked(file);
+}
+
+std::string why_passed_over(const Places& places) {
+    for (const SecretsFile& file : secrets_files(places)) {
+        if (awaits_trust(places, file)) {
+            return fmt::format("{} is not used: git tracks it, so it may be a stranger's. {}",
+                               file.label, Trust::how);
+        }
+    }
+    return {};
+}
+
+fs::path moved_folder(const Places& places) {
+    return places.user / "moved";
 }
 
 std::vector<StoredCredential> credentials_in(const Places& places, const SecretsFile& file,

@@ -8,13 +8,51 @@
 namespace squads {
 namespace {
 
-std::vector<Credential> stored_credentials(const Places& places) {
+std::vector<SecretsFile> files_in_use(const Places& places) {
+    std::vector<SecretsFile> files = secrets_files(places);
+    std::erase_if(files, [&](const SecretsFile& file) { return awaits_trust(places, file); });
+    return files;
+}
+
+std::vector<SecretsFile> moved_files(const Places& places) {
+    std::vector<SecretsFile> files;
+    for (const std::string& name : names_in(moved_folder(places))) {
+        const fs::path path = moved_folder(places) / name / ".squad/secrets.yaml";
+        if (is_file(path)) {
+            files.push_back({path, "~/.squad/" + path.lexically_relative(places.user).string()});
+        }
+    }
+    return files;
+}
+
+std::vector<Credential> read_all(const Places& places, const std::vector<SecretsFile>& files) {
     std::vector<Credential> all;
-    for (const SecretsFile& file : secrets_files(places)) {
+    for (const SecretsFile& file : files) {
         std::ranges::move(credentials_in(places, file, read_file(file.path, max_input_bytes)),
                           std::back_inserter(all));
     }
     return all;
+}
+
+std::vector<Credential> stored_credentials(const Places& places) {
+    return read_all(places, files_in_use(places));
+}
+
+// Sentences on secrets that are there, and are not given to this service.
+std::string near_misses(const Places& places, const Service& service) {
+    std::string text;
+    for (const SharedKey& key : shared_keys()) {
+        if (key.kind != service.kind || trim(environment(key.variable.c_str())).empty()) {
+            continue;
+        }
+        if (const std::string owner = owner_of(places, key); owner != service.name) {
+            text = fmt::format(" {} is {}; `squads config set {} {} --user` changes that.",
+                               key.variable, owner.empty() ? "for no service yet" : "for " + owner,
+                               fmt::join(key.choice, "."), service.name);
+        }
+    }
+    const std::string why = why_passed_over(places);
+    return why.empty() ? text : text + " " + why;
 }
 
 std::vector<Credential> credentials_for(const Places& places, const Service& service) {
@@ -58,9 +96,10 @@ Error missing_credential(const Places& places, std::string_view service, std::st
     const bool is_usual =
         !wanted.empty() && wanted == origin_for(named, named_address(places, named));
     const std::string how =
-        fmt::format("store a secret with `squads secrets set {}{}`, or set {}{}.", service,
+        fmt::format("store a secret with `squads secrets set {}{}`, or set {}{}.{}", service,
                     is_usual ? "" : " --host " + (wanted.empty() ? "URL" : shell_quote(wanted)),
-                    named.variables.at(0), is_usual ? "" : " and " + named.host_variables.at(0));
+                    named.variables.at(0), is_usual ? "" : " and " + named.host_variables.at(0),
+                    near_misses(places, named));
     const std::vector<Credential> others = credentials_for(places, named);
     if (others.empty() || wanted.empty()) {
         return invalid("no_credential",
@@ -163,9 +202,11 @@ void store_credential(const Places& places, const Credential& credential) {
 std::vector<Credential> remove_credentials(const Places& places, std::string_view service,
                                            std::string_view origin) {
     const std::string wanted = origin_for(service_named(service), origin);
-    stored_credentials(places);  // Neither file changes unless both can be read.
+    std::vector<SecretsFile> files = files_in_use(places);
+    std::ranges::move(moved_files(places), std::back_inserter(files));
+    read_all(places, files);  // No file changes unless all can be read.
     std::vector<Credential> removed;
-    for (const SecretsFile& each : secrets_files(places)) {
+    for (const SecretsFile& each : files) {
         LockedFile file(each.path, max_input_bytes);
         for (const StoredCredential& stored : credentials_in(places, each, file.text())) {
             if (stored.service == service && (origin.empty() || stored.origin == wanted)) {

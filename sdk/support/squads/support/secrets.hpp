@@ -48,7 +48,8 @@ std::vector<Credential> all_credentials(const Places& places);
 // Into the user's file, in place of the one for that service and origin. `source` is not used.
 void store_credential(const Places& places, const Credential& credential);
 
-// From both files; for every origin if none is given. Returns what was removed.
+// From both files, and from the copies that `doctor --fix` keeps; for every origin if none is
+// given. Returns what was removed.
 std::vector<Credential> remove_credentials(const Places& places, std::string_view service,
                                            std::string_view origin = {});
 
