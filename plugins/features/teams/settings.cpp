@@ -4,7 +4,7 @@
 
 #include <squads/support/field.hpp>
 #include <squads/support/locked_file.hpp>
-#include <squads/support/yaml_edit.hpp>
+#include <squads/support/yaml_tree.hpp>
 
 namespace squads::teams {
 namespace {
@@ -98,38 +98,6 @@ void read_variable(const Key& key, const std::string& name, const Places& places
     }
 }
 
-// `team:` is absent, or is a block of lines, or has its map on its own line.
-std::string with_style_set(const Document& document, const std::string& text,
-                           const std::string& style, const Json& team) {
-    const std::vector<markdown::Line> lines = markdown::split_lines(text);
-    const auto says_something = [](const markdown::Line& line) {
-        return !trim(line.text).empty() && !trim(line.text).starts_with('#');
-    };
-    const auto heading = std::ranges::find_if(
-        lines, [](const markdown::Line& line) { return line.text.starts_with("team:"); });
-    const std::string line_end(markdown::line_end_of(text));
-    if (heading == lines.end()) {
-        return fmt::format("{0}{1}team:{2}  style: {3}{2}", text,
-                           text.empty() || text.ends_with('\n') ? "" : line_end, line_end, style);
-    }
-    if (says_something({.text = heading->text.substr(5)})) {
-        return with_key_set(document.path(), text, "team", to_text(team));
-    }
-    const auto first = std::find_if(heading + 1, lines.end(), says_something);
-    const std::string key =
-        fmt::format("{}style", first != lines.end() && first->is_indented()
-                                   ? first->text.substr(0, first->text.find_first_not_of(' '))
-                                   : "  ");
-    for (auto line = first; line != lines.end() && (line->is_indented() || !says_something(*line));
-         ++line) {
-        if (line->text.starts_with(key + ":")) {
-            return with_key_set(text, {line, 1}, 0, key, style);
-        }
-    }
-    return std::string(text).insert(span_in(text, heading->text).end,
-                                    fmt::format("{}{}: {}", line_end, key, style));
-}
-
 }  // namespace
 
 std::string team_variable(std::string_view ending) {
@@ -156,23 +124,8 @@ Settings load_settings(const Places& places) {
 }
 
 void save_style(const fs::path& path, const std::string& style) {
-    const auto parse = [&](const std::string& text) {
-        return Document(path, normalise_text(text, path), Document::Syntax::Yaml);
-    };
     LockedFile file(path, max_input_bytes);
-    const Document before = parse(file.text());
-    try {
-        Json wanted = before.root();
-        wanted["team"]["style"] = style;
-        file.assign(with_style_set(before, file.text(), style, wanted["team"]));
-        if (parse(file.text()).root() != wanted) {
-            throw std::invalid_argument("another key would change");
-        }
-    } catch (const std::exception&) {
-        throw invalid("layout",
-                      path.string() + " is laid out in a way that cannot be edited safely",
-                      fmt::format("Set `style: {}` under `team:` there by hand.", style));
-    }
+    file.assign(with_value(path, file.text(), {"team", "style"}, style));
     file.commit();
 }
 
