@@ -8,6 +8,7 @@
 #include <squads/support/calendar.hpp>
 #include <squads/support/format.hpp>
 #include <squads/support/text.hpp>
+#include <squads/support/watching.hpp>
 #include <thread>
 
 #include "journal/report.hpp"
@@ -260,6 +261,10 @@ PlanPreview RunOperations::preview(StartRequest request, Purpose purpose) const 
 }
 
 ClaimedRun RunOperations::prepare(journal::Snapshot snapshot, Plan plan) const {
+    if (!environment(watching_variable).empty()) {
+        throw invalid("usage", "under `watch`, this would start a run at every refresh",
+                      "Start it once, then `squads watch runs` or `squads attach`.");
+    }
     std::vector<bool> finished;
     finished.reserve(plan.tasks.size());
     snapshot.tasks.resize(plan.tasks.size());

@@ -58,6 +58,98 @@ TEST_F(Damage, ReformattedJsonIsRead) {
     EXPECT_EQ(everything()["unreadable"]["lines"], 0);
 }
 
+TEST_F(Damage, JsonWithNoIndentationIsRead) {
+    const Json blocks{{"content", {{{"input", Json::object()}}, {{"text", "}"}}}}};
+    write(transcript, reply("a", 1, {{"message", blocks}}).dump(0) + "\n" + line("b", 2) +
+                          reply("c", 4).dump(0) + "\n");
+
+    EXPECT_EQ(output_tokens(), 7);
+    EXPECT_EQ(everything()["unreadable"]["lines"], 0);
+}
+
+TEST_F(Damage, RecordsNeedNoLineFeedBetweenThem) {
+    write(transcript, reply("a", 1).dump() + reply("b", 2).dump());
+    EXPECT_EQ(output_tokens(), 3);
+    const std::string last = reply("e", 16).dump();
+    append(transcript,
+           "\r" + reply("c", 4).dump() + "\r" + reply("d", 8).dump() + "\r" + last.substr(0, 50));
+    EXPECT_EQ(output_tokens(), 15);
+    append(transcript, last.substr(50) + reply("f", 32).dump() + line("g", 64));
+
+    EXPECT_EQ(output_tokens(), 127);
+    EXPECT_EQ(everything()["unreadable"]["lines"], 0);
+}
+
+TEST_F(Damage, ARecordAfterACutOneCountsAtOnceAndAnInnerObjectIsNone) {
+    const std::string first = line("a", 1);
+    const size_t inner_end = first.find("}}") + 2;
+    write(transcript, first.substr(0, inner_end));
+    EXPECT_EQ(everything()["unreadable"]["lines"], 0);
+
+    append(transcript, first.substr(inner_end) + first.substr(0, 60) + reply("b", 2).dump());
+    for (int round = 0; round < 2; ++round) {
+        EXPECT_EQ(output_tokens(), 3);
+        EXPECT_EQ(everything()["unreadable"]["files"],
+                  Json::array({{{"path", transcript}, {"lines", 1}, {"firstLine", 2}}}));
+        append(transcript, "\n");
+    }
+}
+
+TEST_F(Damage, AUsageOfAnotherShapeIsReported) {
+    const Json foreign{{"input_tokens", nullptr}, {"output_tokens", nullptr}, {"prompt_tokens", 5}};
+    append(transcript, line("a", 1, {{"message", {{"usage", "oops"}}}}) +
+                           line("b", 1, {{"message", {{"usage", foreign}}}}));
+
+    EXPECT_EQ(everything()["unreadable"]["lines"], 2);
+}
+
+TEST_F(Damage, LaterRecordsSupplyAMissingModelAndFolder) {
+    const Json blank{{"cwd", nullptr}, {"message", {{"model", nullptr}}}};
+    append(transcript, line("a", 1, {{"cwd", nullptr}}) + line("b", 2, blank));
+    EXPECT_EQ(output_tokens(), 3);
+    append(transcript, line("b", 2));
+
+    EXPECT_EQ(outputs(json({"cost", "--by", "model"})), Json({{"claude-sonnet-4-5", 3}}));
+}
+
+TEST_F(Damage, ALineIsNamedOnceHoweverManyLinksLeadToIt) {
+    append(transcript, "not JSON\n");
+    fs::create_symlink("one.jsonl", transcript.parent_path() / "alias.jsonl");
+    fs::create_directory_symlink(".", transcript.parent_path() / "loop");
+    make_folders(home / ".config");
+    fs::create_directory_symlink(home / ".claude", home / ".config/claude");
+
+    EXPECT_EQ(everything()["unreadable"]["files"],
+              Json::array({{{"path", transcript}, {"lines", 1}, {"firstLine", 1}}}));
+}
+
+TEST_F(Damage, AFolderThatCannotBeSearchedIsNamed) {
+    append(transcript, line("a", 1));
+    fs::permissions(home / ".claude", fs::perms::none);
+    const Result cost = unprivileged({"cost"});
+    const Result context = unprivileged({"context"});
+    fs::permissions(home / ".claude", fs::perms::owner_all);
+
+    EXPECT_THAT(cost.err, HasSubstr(".claude/projects: Permission denied"));
+    EXPECT_THAT(context.out, HasSubstr("some usage unreadable"));
+}
+
+TEST_F(Damage, OnlyADamagedLedgerIsToBeMovedAside) {
+    append(transcript, line("a", 1));
+    EXPECT_EQ(output_tokens(), 1);
+    append(transcript, line("b", 2));
+    shell("chmod -R a-w " + ledger.string());
+    EXPECT_THAT(unprivileged({"cost"}).err, AllOf(HasSubstr("writable"), Not(HasSubstr("aside"))));
+    shell("chmod -R u+w " + ledger.string());
+    EXPECT_EQ(output_tokens(), 3);
+
+    std::string bytes = read(ledger / "ledger.db");
+    std::fill(bytes.begin() + 4096, bytes.end(), '\0');
+    write(ledger / "ledger.db", bytes);
+
+    EXPECT_THAT(squads({"cost"}).err, AllOf(HasSubstr("malformed"), HasSubstr("aside")));
+}
+
 TEST_F(Damage, OddTextAndNumbersBesideTheUsageLoseNoCall) {
     int number = 0;
     for (const char* odd : {R"("half a pair \ud83d")", R"("\ude00 \ud83d\ude00 \\ud83d")",

@@ -1,6 +1,8 @@
 // What the ledger's tests share.
 #pragma once
 
+#include <unistd.h>
+
 #include <fstream>
 #include <squads/support/format.hpp>
 
@@ -40,6 +42,16 @@ protected:
     static void append(const fs::path& path, const std::string& text) {
         make_folders(path.parent_path());
         std::ofstream(path, std::ios::app) << text;
+    }
+
+    // Without root's power to pass over permissions.
+    Result unprivileged(Words arguments) {
+        arguments.insert(arguments.begin(), program);
+        if (::geteuid() == 0) {
+            arguments.insert(arguments.begin(),
+                             {"setpriv", "--bounding-set=-dac_override,-dac_read_search"});
+        }
+        return spawn(arguments).wait();
     }
 
     Json everything(const std::string& by = "model") { return json({"cost", "--all", "--by", by}); }

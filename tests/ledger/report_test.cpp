@@ -48,6 +48,60 @@ TEST_F(CostReport, ASubfolderAndAWorktreeCountToTheirProject) {
     EXPECT_EQ(outputs(json({"cost", "--by", "project"})), Json({{project.string(), 3}}));
 }
 
+TEST_F(CostReport, AWorktreeThatIsGoneCountsIfItLayInsideOrIsStillListed) {
+    shell(
+        "git init -q && git commit -q --allow-empty -m first && git worktree add -q ../tree && "
+        "rm -r ../tree");
+    append(transcript, line("a", 1, {{"cwd", project / ".claude/worktrees/x"}}) +
+                           line("b", 2, {{"cwd", root / "tree/src"}}) +
+                           line("c", 4, {{"cwd", root / "tree2"}}));
+    directory = home;
+
+    EXPECT_EQ(outputs(everything("project")),
+              Json({{project.string(), 3}, {(root / "tree2").string(), 4}}));
+}
+
+TEST_F(CostReport, AProjectWithNothingPointsAtWhatOthersHave) {
+    append(transcript, line("a", 100'000, {{"cwd", root / "old"}}));
+
+    EXPECT_THAT(squads({"cost"}).out,
+                HasSubstr("$1.50 was spent in other folders: see `squads cost --all"));
+}
+
+TEST_F(CostReport, OtherViewsSayWhatTheirFiguresLack) {
+    squads({"init"});
+    append(transcript, line("a", 1));
+    EXPECT_EQ(json({"dash"})["costs"]["exact"], true);
+    append(transcript, "not JSON\n" + line("b", 1, {{"message", {{"model", "own"}}}}));
+
+    for (const char* command : {"dash", "history", "context", "live"}) {
+        EXPECT_THAT(squads({command}).out,
+                    HasSubstr("some usage unreadable, 1 model unpriced (see `squads cost`)"))
+            << command;
+    }
+    EXPECT_EQ(json({"dash"})["costs"]["exact"], false);
+}
+
+TEST_F(CostReport, ContextCatchesUpOnFilesAboveItsAllowance) {
+    const std::string filler = Json{{"text", std::string(33 << 20, 'x')}}.dump() + "\n";
+    append(transcript, filler + line("a", 1));
+    append(transcript.parent_path() / "two.jsonl", filler + line("b", 2));
+
+    EXPECT_EQ(json({"context"})["costs"]["today"], Json());
+    EXPECT_EQ(json({"context"})["costs"]["today"], to_usd(45));
+}
+
+TEST_F(CostReport, ABadPriceListIsExplainedAndStopsNoOtherView) {
+    append(transcript, line("a", 1));
+    write(home / ".squad/prices.json", "{bad");
+
+    EXPECT_THAT(squads({"cost"}).err, AllOf(HasSubstr("line 1"), HasSubstr("Correct or remove"),
+                                            Not(HasSubstr("json.exception"))));
+    const Result live = squads({"live"});
+    EXPECT_EQ(live.exit, 0);
+    EXPECT_THAT(live.out, HasSubstr("not known"));
+}
+
 TEST_F(CostReport, DaysAreLocalAcrossAChangeOfTheClocks) {
     variables["TZ"] = "EST5EDT,M3.2.0,M11.1.0";
     spend_at("2026-11-01T03:59:59.999Z", 1);
@@ -124,6 +178,9 @@ TEST_F(CostReport, ItGivesTheCacheHitRatioAndBurnRateAndLabelsAFlatPlan) {
     variables["SQUADS_PLAN_TYPE"] = "Max";
     for (const char* command : {"cost", "budget", "dash", "context", "history"}) {
         EXPECT_THAT(squads({command}).out, HasSubstr("API-equivalent")) << command;
+    }
+    for (const char* command : {"cost", "dash"}) {
+        EXPECT_THAT(squads({command}).out, HasSubstr("(API-equivalent), of a daily cap"));
     }
     variables["SQUADS_PLAN_TYPE"] = "maxx";
     EXPECT_THAT(squads({"cost"}).err, HasSubstr("'max'"));

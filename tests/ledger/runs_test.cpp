@@ -58,6 +58,8 @@ TEST_F(RunsInLedger, WhatATranscriptHasBeyondTheJournalGoesToTheSquadButNotToThe
     EXPECT_EQ(to_micros(report["today"]), 123 * 15);
     EXPECT_EQ(to_micros(report["budget"]["spent"]), 100 * 15);
     EXPECT_EQ(json({"cost", "-s", "eng"})["totals"]["outputTokens"], 120);
+    EXPECT_EQ(json({"cost", "-s", "Eng"})["totals"]["outputTokens"], 120);
+    EXPECT_EQ(squads({"cost", "-s", "dev"}).exit, 2);
     for (const char* command : {"dash", "context", "history"}) {
         const Json costs = json({command})["costs"];
         EXPECT_EQ(costs["today"], report["today"]) << command;

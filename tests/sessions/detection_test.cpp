@@ -12,6 +12,8 @@ TEST_F(Detection, KnowsEachAssistantHoweverItIsInstalled) {
         {"claude",
          {"node", "-r", "x.js", "/usr/lib/node_modules/@anthropic-ai/claude-code/cli.js"}},
         {"codex", {"codex-x86_64-unknown-linux-musl", "exec"}},
+        {"codex", {"codex", "--profile", "debug", "exec", "login"}},
+        {"codex", {"codex", "--", "login"}},
         {"gemini", {"node", "--max-old-space-size=4096", "/usr/bin/gemini"}},
         {"pi", {"pi"}},
         {"opencode", {"opencode.exe", "run", "hello"}},
@@ -49,6 +51,7 @@ TEST_F(Detection, PassesOverLookalikesHelpersAndErrands) {
              {"claude", "mcp", "serve"},
              {"claude", "--version"},
              {"node", "/usr/bin/codex", "login"},
+             {"codex", "--oss", "-c", "a=b", "--model=m", "mcp-server"},
              {"cursor", "--type=renderer"},
              {"node", "/u/cursor-agent/versions/2026.1/index.js", "worker-server"}}) {
         launch(argv);
@@ -137,10 +140,16 @@ TEST_F(Detection, TakesAConversationAndItsCostOnlyFromTheFileOfThatVeryProcess) 
     const Json session = session_with(split(stat, ' ').at(21));
     EXPECT_EQ(session["conversation"], "abc");
     EXPECT_EQ(cost_of(session), 3000);
+    EXPECT_EQ(session["costEstimated"], false);
+    const fs::path transcript = home / ".claude/projects/p/abc.jsonl";
+    write(transcript,
+          replace_all(replace_all(read(transcript), "claude-sonnet-4-6", "own"), "\"m\"", "\"n\""));
+    EXPECT_THAT(squads({"sessions", "-v"}).out, HasSubstr("about $"));
+    EXPECT_THAT(squads({"top"}).out, HasSubstr("about $"));
     EXPECT_EQ(session_with("1")["conversation"], Json());
 }
 
-// Only the first argument and whole options can make an errand of it.
+// Only the command and whole options can make an errand of it.
 TEST_F(Detection, NoArgumentsMakeOrUnmakeASession) {
     const Words pieces{"claude", "/bin/codex", " ", "\n", "é", "\xff", "*", "[", "mcp", "x", ") "};
     Dice dice(7);

@@ -145,6 +145,7 @@ TEST_F(Logbook, HistoryAddsUp) {
     EXPECT_EQ(stats["bySquad"]["docs"], Json({{"count", 1}, {"durationMs", 1'200'000}}));
     EXPECT_EQ(json({"sessions", "history", "-d", "30", "-s", "docs"})["stats"]["totalSessions"], 2);
     EXPECT_EQ(json({"sessions", "history", "-d", "1"})["stats"]["totalSessions"], 0);
+    EXPECT_EQ(squads({"sessions", "history", "-d", "0"}).exit, 2);
     EXPECT_THAT(squads({"sessions", "history"}).err, HasSubstr("history.jsonl:6: skipped 1 line"));
 }
 

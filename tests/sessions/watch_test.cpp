@@ -46,6 +46,22 @@ TEST_F(Watch, RefusesWhatIsNoCommandOrWouldSpendAndUsesNoShell) {
     EXPECT_FALSE(has("made"));
 }
 
+TEST_F(Watch, NoRunStartsOrResumesUnderItHoweverThatIsSpelled) {
+    recipe(Json::array({{{"name", "a"}, {"run", "echo >> ran; false"}}}));
+    squads({"run", "r.json"});
+    const std::string once = read("ran");
+    ASSERT_THAT(once, Not(IsEmpty()));
+    for (const Words& line : {Words{"watch", "--", "-C", ".", "run", "r.json"},
+                              {"watch", "--", "--json", "run", "r.json", "--detach"},
+                              {"watch", "--", "-C", ".", "resume", "last"}}) {
+        const Result result = squads(line);
+        EXPECT_EQ(result.exit, 2);
+        EXPECT_THAT(result.err, HasSubstr("would start a run at every refresh"));
+    }
+    EXPECT_EQ(read("ran"), once);
+    EXPECT_EQ(squads({"watch", "run", "r.json", "--dry-run"}).exit, 0);
+}
+
 TEST_F(Watch, EachScreenFollowsChangesAndGivesTheTerminalBack) {
     open(
         "before=$(stty -g); squads watch -n 0.1 sessions; a=$?; squads live -r 100; b=$?; squads "

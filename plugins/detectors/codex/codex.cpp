@@ -87,6 +87,7 @@ bool take(Value record, Reading& reading) {
         reading.earlier.model = payload["model"].view();
     } else if (payload["type"] == "token_count") {
         take_count(record, reading);
+        return are_counts(payload["info"]["last_token_usage"], {"input_tokens", "output_tokens"});
     }
     return true;
 }

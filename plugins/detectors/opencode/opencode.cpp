@@ -26,9 +26,10 @@ std::string_view text_at(sqlite3_stmt* row, int column) {
             static_cast<size_t>(sqlite3_column_bytes(row, column))};
 }
 
-void take(Value message, bool is_copy, Reading& reading) {
+// Returns false if its counts cannot be understood.
+bool take(Value message, bool is_copy, Reading& reading) {
     if (message["role"] != "assistant") {
-        return;
+        return true;
     }
     const Value times = message["time"];
     Usage usage = opencode_usage(message, message["modelID"].text());
@@ -41,6 +42,7 @@ void take(Value message, bool is_copy, Reading& reading) {
     // A call goes to the session that had it first.
     reading.earlier.at = times["created"].time() + (is_copy ? 1 : 0);
     reading.report(usage, Value());
+    return are_counts(message["tokens"], {"input", "output"});
 }
 
 struct Detector {
@@ -88,9 +90,8 @@ struct Detector {
             last_change = std::max<std::int64_t>(last_change, sqlite3_column_int64(row, 1));
             reading.earlier.session = text_at(row, 2);
             padded.assign(text_at(row, 3)).append(Value::padding, ' ');
-            if (const auto message =
-                    Value::parse({padded.data(), padded.size() - Value::padding})) {
-                take(*message, sqlite3_column_int(row, 4) != 0, reading);
+            const auto message = Value::parse({padded.data(), padded.size() - Value::padding});
+            if (message && take(*message, sqlite3_column_int(row, 4) != 0, reading)) {
                 unreadable.erase(number);
             } else {
                 unreadable.insert(number);

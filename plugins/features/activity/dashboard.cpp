@@ -78,7 +78,7 @@ Reply executive_summary(const Survey& survey) {
                                           {"P1 goals", std::to_string(open[Priority::P1].size())},
                                           {"Blockers", std::to_string(blockers.size())},
                                           {"All assistants", spending.assistants},
-                                          {"Runs, in all projects", spending.runs()}})}};
+                                          {"Runs, in all projects", spending.runs}})}};
     for (const Priority priority : {Priority::P0, Priority::P1}) {
         std::vector<Row> rows;
         for (const Goal& goal : open[priority]) {
@@ -161,7 +161,7 @@ Reply dashboard(const Host& host, const ViewRequest& request) {
                 ? no_squads()
                 : View{view::text(fmt::format("{} of {} active\n{}\n{} goal progress\n\n", active,
                                               format_count(survey.squads.size(), "squad"),
-                                              spending.lines(), bar(progress, 32))),
+                                              spending.lines, bar(progress, 32))),
                        std::move(table)}};
     reply.view.insert(reply.view.end(), details.begin(), details.end());
     reply.view.insert(

@@ -232,7 +232,7 @@ Reply history(const Host& host, const ViewRequest& request) {
         request.verbose);
     const Spending spending = read_spending(host, true);
     reply.data["costs"] = spending;
-    reply.view.push_back(view::note("\n" + spending.lines()));
+    reply.view.push_back(view::note("\n" + spending.lines));
     return reply;
 }
 

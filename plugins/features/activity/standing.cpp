@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <future>
-#include <squads/budget.hpp>
 #include <squads/support/calendar.hpp>
-#include <squads/support/config.hpp>
 #include <squads/support/format.hpp>
 
 #include "commits.hpp"
@@ -112,31 +110,20 @@ std::string Survey::git_line() const {
 }
 
 Spending read_spending(const Host& host, bool wait) {
-    Spending spending{
-        .runs_today = to_usd(host.get<Micros>("journal.spent", SpentRequest{"", Period::Day})),
-        .daily_budget = to_usd(daily_cap(load_config(host.places())).micros)};
-    try {
-        const Reply brief = host.call("cost.brief", {{"wait", wait}});
-        spending.assistants = brief.view.at(0).text;
-        if (brief.data["complete"] == true) {
-            spending.today = brief.data["today"];
-            spending.week = brief.data["week"];
-        }
-    } catch (const Error& error) {
-        // An agent may not write the ledger, and the rest of a view is still of use to it.
-        spending.assistants = fmt::format("not known ({})", error.what());
+    const Reply brief = host.call("cost.brief", {{"wait", wait}});
+    const Json& data = brief.data;
+    Spending spending;
+    if (data.at("complete") == true) {
+        spending.today = data.at("today");
+        spending.week = data.at("week");
     }
+    spending.exact = data.at("exact");
+    spending.runs_today = data.at("budget").at("spent");
+    spending.daily_budget = data.at("budget").at("daily");
+    spending.assistants = data.at("words").at("assistants");
+    spending.runs = data.at("words").at("runs");
+    spending.lines = brief.view.at(0).text;
     return spending;
-}
-
-std::string Spending::runs() const {
-    return fmt::format("{} today, of a daily cap of {}", format_usd(runs_today),
-                       format_usd(daily_budget));
-}
-
-std::string Spending::lines() const {
-    return fmt::format("All assistants, in this project: {}\nRuns alone, in all projects: {}",
-                       assistants, runs());
 }
 
 }  // namespace squads::activity

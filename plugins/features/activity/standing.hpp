@@ -35,15 +35,16 @@ struct Spending {
     // By all assistants in this project, as `cost` has it. Empty until all has been counted.
     std::optional<double> today;
     std::optional<double> week;
+    bool exact = false;  // Nothing is unread, unreadable or unpriced.
     // By runs alone, in all projects, which is what the daily cap counts.
     double runs_today = 0;
     double daily_budget = 0;
-    SQUADS_FIELDS(today, week, runs_today, daily_budget)
+    SQUADS_FIELDS(today, week, exact, runs_today, daily_budget)
 
-    std::string assistants;  // The first two in words.
-
-    std::string runs() const;
-    std::string lines() const;
+    // Each of the two in words, and both with their labels.
+    std::string assistants;
+    std::string runs;
+    std::string lines;
 };
 
 // Unless it is to `wait`, it takes only a moment, however much there is to read.

@@ -138,7 +138,7 @@ Reply context(const Host& host, const ViewRequest& request) {
         reply.view.insert(reply.view.end(), found.view.begin(), found.view.end());
     }
     reply.view.push_back(
-        view::text(fmt::format("\nLast 7 days: {}\n{}", survey.git_line(), spending.lines())));
+        view::text(fmt::format("\nLast 7 days: {}\n{}", survey.git_line(), spending.lines)));
     add_sessions(host, reply);
     return reply;
 }

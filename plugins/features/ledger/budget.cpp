@@ -105,10 +105,10 @@ Reply report_budget(const Host& host, const SquadName& request) {
     reply.data["status"] = worst;
     reply.failed = worst == BudgetStatus::Over;
     reply.view = {
-        view::text(fmt::format(
-            "{} spent {} today{}{}.\n\n", account.empty() ? "Runs have" : account + " has",
-            format_usd(to_usd(today)), plan_type(host).flat ? " (API-equivalent)" : "",
-            worst == BudgetStatus::None ? ", and has no cap of its own" : "")),
+        view::text(fmt::format("{} spent {} today{}{}.\n\n",
+                               account.empty() ? "Runs have" : account + " has",
+                               format_usd(to_usd(today)), plan_type(host).label(),
+                               worst == BudgetStatus::None ? ", and has no cap of its own" : "")),
         std::move(table)};
     reply.view.insert(reply.view.end(), hints.begin(), hints.end());
     return reply;

@@ -15,17 +15,15 @@
 namespace squads::ledger {
 namespace {
 
-// What stands at the top of `cost`, and is all of "cost.brief".
+// The first line of `cost` and of "cost.brief".
 struct Headline {
     Recent recent;
     std::vector<RateLimit> limits;
-    PlanType plan;
     bool complete;
 
     Headline(const Host& host, Ledger& ledger, const Scope& scope, std::int64_t now)
         : recent(sum_recent(ledger.store(), scope, now)),
           limits(rate_limits(host, ledger.store(), now)),
-          plan(plan_type(host)),
           complete(ledger.complete) {}
 
     Json json() const {
@@ -34,11 +32,10 @@ struct Headline {
                 {"burnUsdPerHour", to_usd(recent.per_hour)},
                 {"cacheHitRatio", cache_hit_ratio(recent.today.tokens)},
                 {"limits", limits},
-                {"plan", plan},
                 {"complete", complete}};
     }
 
-    std::string line() const {
+    std::string line(const PlanType& plan) const {
         if (!complete) {
             return "not all counted yet (`squads cost` does that)";
         }
@@ -46,12 +43,35 @@ struct Headline {
         return fmt::format(
             "{}{} today · {} this week{}{}{}", recent.unpriced.empty() ? "" : "about ",
             format_usd(to_usd(recent.today.cost)), format_usd(to_usd(recent.week.cost)),
-            plan.flat ? " (API-equivalent)" : "",
+            plan.label(),
             recent.per_hour > 0 ? fmt::format(" · {} an hour", format_usd(to_usd(recent.per_hour)))
                                 : "",
             hits ? fmt::format(" · {:.0f}% cache hits", 100 * *hits) : "");
     }
 };
+
+// The second line. It comes from the journal, so it is known even if the ledger cannot be used.
+struct CapUse {
+    Micros cap;
+    Micros spent;
+
+    explicit CapUse(const Host& host)
+        : cap(daily_cap(load_config(host.places())).micros),
+          spent(host.get<Micros>("journal.spent", SpentRequest{"", Period::Day})) {}
+
+    Json json() const { return {{"daily", to_usd(cap)}, {"spent", to_usd(spent)}}; }
+
+    std::string line(const PlanType& plan) const {
+        return fmt::format("{} today{}, of a daily cap of {}", format_usd(to_usd(spent)),
+                           plan.label(), format_usd(to_usd(cap)));
+    }
+};
+
+std::string first_lines(const Scope& scope, const std::string& spent, const std::string& runs) {
+    return fmt::format("{}, in {}: {}\nRuns alone, in all projects: {}",
+                       scope.squad.empty() ? "All assistants" : "Squad " + scope.squad,
+                       scope.project.empty() ? "all projects" : "this project", spent, runs);
+}
 
 // What the figures leave out or only guess at: as JSON, and as sentences.
 struct Doubts {
@@ -94,6 +114,29 @@ struct Doubts {
     }
 };
 
+// The same in a few words, to follow the figures; empty if there is no doubt.
+std::string brief_doubts(Ledger& ledger, const Recent& recent) {
+    Row doubts;
+    if (!ledger.failures.empty() ||
+        ledger.store().database.query("SELECT 1 FROM files WHERE unreadable > 0").next()) {
+        doubts.emplace_back("some usage unreadable");
+    }
+    if (!recent.unpriced.empty()) {
+        doubts.push_back(format_count(recent.unpriced.size(), "model") + " unpriced");
+    }
+    return doubts.empty() ? "" : fmt::format(" · {} (see `squads cost`)", fmt::join(doubts, ", "));
+}
+
+// A squad that has spent needs no definition, as it may be gone or of another project.
+std::string squad_named(const Host& host, Store& store, const std::string& name) {
+    if (name.empty() ||
+        store.database.query("SELECT 1 FROM entries WHERE squad = ?", store.find(name).value_or(-1))
+            .next()) {
+        return name;
+    }
+    return host.get<std::vector<SquadSummary>>("squads.all", SquadName{name}).at(0).name;
+}
+
 std::optional<Grouping> grouping_named(const std::string& name) {
     const std::optional<Grouping> grouping = enum_named<Grouping>(name);
     if (!grouping && !name.empty()) {
@@ -124,20 +167,26 @@ std::string period_name(const std::optional<std::string>& first,
                          : "All time";
 }
 
-Block overview(const CostRequest& request, const Headline& headline, const std::string& cap) {
-    const std::string who = request.squad.empty() ? "All assistants" : "Squad " + request.squad;
-    std::string text =
-        fmt::format("{}, in {}: {}\nRuns alone, in all projects: {}\nRate limits:", who,
-                    request.all ? "all projects" : "this project", headline.line(), cap);
-    for (const RateLimit& limit : headline.limits) {
+Block limits_block(const std::string& above, const std::vector<RateLimit>& limits) {
+    std::string text = above + "\nRate limits:";
+    for (const RateLimit& limit : limits) {
         text += "\n  " + one_line(limit.line);
     }
-    return view::text(text + (headline.limits.empty() ? " none seen" : ""));
+    return view::text(text + (limits.empty() ? " none seen" : ""));
 }
 
-}  // namespace
+// For a project that has nothing in a range.
+Block where_else(Store& store, const Scope& scope, Range range) {
+    const Sums others = sum_up(store, {"", scope.squad}, range, Grouping::Project, std::nullopt);
+    return view::note(
+        others.rows.empty()
+            ? "`squads cost --all` covers every project and all time."
+            : fmt::format("{} was spent in other folders: see `squads cost --all --by project`. A "
+                          "project that has moved is there under its old path.",
+                          format_usd(to_usd(others.all.cost))));
+}
 
-Reply report_cost(const Host& host, const CostRequest& request) {
+Reply full_report(const Host& host, const CostRequest& request) {
     const Grouping by = grouping_named(request.by).value_or(Grouping::Squad);
     std::optional<Grouping> then_by = grouping_named(request.then_by);
     then_by = then_by == by ? std::nullopt : then_by;
@@ -146,19 +195,17 @@ Reply report_cost(const Host& host, const CostRequest& request) {
         !request.all && !is_by_time(by) && request.since.empty() && request.until.empty();
     const Range range = this_week ? Range{start_of(Period::Week, now), day_around(now).end}
                                   : range_of(request.since, request.until, now);
-    const Scope scope{request.all ? "" : host.places().project.string(), request.squad};
-    const Micros cap = daily_cap(load_config(host.places())).micros;
+    const CapUse runs(host);
+    const PlanType plan = plan_type(host);
 
     Ledger ledger(host, Patience::Full);
     const Transaction snapshot(ledger.store().database, Transaction::Mode::Read);
-    if (!request.squad.empty() && !ledger.store().find(request.squad)) {
-        host.call("squads.all", SquadName{request.squad});  // It refuses a mistyped name.
-    }
+    const std::string squad = squad_named(host, ledger.store(), request.squad);
+    const Scope scope{request.all ? "" : host.places().project.string(), squad};
     const Headline headline(host, ledger, scope, now_ms());
     const Sums sums = sum_up(ledger.store(), scope, range, by, then_by);
     const CostTable table(sums, by, then_by);
     const Doubts doubts(ledger, sums);
-    const auto spent = host.get<Micros>("journal.spent", SpentRequest{"", Period::Day});
     const auto first = day_of(range.begin, range.begin > 0);
     const auto last = day_of(range.end - 1, range.end != Range().end);
 
@@ -171,7 +218,8 @@ Reply report_cost(const Host& host, const CostRequest& request) {
                        {"totals", json_of(sums.all)},
                        {"bySquad", list_of(sums.by_squad, "squad")},
                        {"byModel", list_of(sums.by_model, "model")},
-                       {"budget", {{"daily", to_usd(cap)}, {"spent", to_usd(spent)}}},
+                       {"budget", runs.json()},
+                       {"plan", plan},
                        {"source", "ledger"}});
     reply.data["totals"]["cacheHitRatio"] = cache_hit_ratio(sums.all.tokens);
     reply.data["rows"] = table.json();
@@ -183,35 +231,58 @@ Reply report_cost(const Host& host, const CostRequest& request) {
         return reply;
     }
     reply.view = {
-        overview(request, headline,
-                 fmt::format("{} today, of a daily cap of {}", format_usd(to_usd(spent)),
-                             format_usd(to_usd(cap)))),
+        limits_block(first_lines(scope, headline.line(plan), runs.line(plan)), headline.limits),
         view::heading(fmt::format("{}, by {}{}", this_week ? "This week" : period_name(first, last),
-                                  name_of(by), headline.plan.flat ? " (API-equivalent)" : "")),
+                                  name_of(by), plan.label())),
         sums.rows.empty() ? view::text("  Nothing was spent.") : table.block()};
     if (sums.rows.empty() && !request.all) {
-        reply.view.push_back(view::note("`squads cost --all` covers every project and all time."));
+        reply.view.push_back(where_else(ledger.store(), scope, range));
     }
     return reply;
 }
 
-Reply brief_cost(const Host& host, const BriefRequest& request) {
-    Ledger ledger(host, request.wait ? Patience::Full : Patience::Brief);
-    const Headline headline(host, ledger, {request.all ? "" : host.places().project.string()},
-                            now_ms());
-    std::string line = headline.line();
-    for (const RateLimit& limit : headline.limits) {
-        line += limit.status == LimitStatus::Limited ? " · " + one_line(limit.line) : "";
+}  // namespace
+
+Reply report_cost(const Host& host, const CostRequest& request) {
+    try {
+        return full_report(host, request);
+    } catch (const Error& error) {
+        throw with_remedy(error, host.places());
     }
-    return {.data = headline.json(), .view = {view::text(line)}};
+}
+
+Reply brief_cost(const Host& host, const BriefRequest& request) {
+    const Scope scope{request.all ? "" : host.places().project.string()};
+    const CapUse runs(host);
+    const PlanType plan = plan_type(host);
+    Json data{{"complete", false}, {"exact", false}, {"plan", plan}, {"budget", runs.json()}};
+    std::string line;
+    try {
+        Ledger ledger(host, request.wait ? Patience::Full : Patience::Brief);
+        const Headline headline(host, ledger, scope, now_ms());
+        const std::string doubts = headline.complete ? brief_doubts(ledger, headline.recent) : "";
+        data.update(headline.json());
+        data["exact"] = headline.complete && doubts.empty();
+        line = headline.line(plan) + doubts;
+        for (const RateLimit& limit : headline.limits) {
+            line += limit.status == LimitStatus::Limited ? " · " + one_line(limit.line) : "";
+        }
+    } catch (const std::exception& error) {
+        // An agent may not write the ledger, and the rest of a view is still of use to it.
+        line = fmt::format("not known ({}); see `squads cost`", error.what());
+    }
+    data["words"] = {{"assistants", line}, {"runs", runs.line(plan)}};
+    return {.data = std::move(data),
+            .view = {view::text(first_lines(scope, line, runs.line(plan)))}};
 }
 
 Reply cost_of_sessions(const Host& host, const SessionsRequest& request) {
     Ledger ledger(host, Patience::Full);
     Reply reply;
     for (const std::string& id : request.ids) {
-        if (const std::optional<Amount> amount = sum_session(ledger.store(), id)) {
-            reply.data[id] = json_of(*amount);
+        if (const std::optional<SessionSum> sum = sum_session(ledger.store(), id)) {
+            reply.data[id] = json_of(sum->amount);
+            reply.data[id]["costEstimated"] = sum->unpriced;
         }
     }
     return reply;

@@ -96,14 +96,23 @@ struct Backlog {
         constexpr std::int64_t opening_bytes = 16 << 10;
         std::ranges::stable_sort(files.unread, std::greater(), &TranscriptFile::modified_at);
         std::vector<TranscriptFile> all = std::exchange(files.unread, {});
+        const size_t count = all.size();
+        std::vector<TranscriptFile> rest;
         std::int64_t left = brief_bytes;
         for (TranscriptFile& file : all) {
             if (file.unread_bytes + opening_bytes <= left) {
                 left -= file.unread_bytes + opening_bytes;
                 files.unread.push_back(std::move(file));
+            } else {
+                rest.push_back(std::move(file));
             }
         }
-        return files.unread.size() == all.size();
+        // A detector reads a file to its end, so those that can never fit take turns at last.
+        const auto least = std::ranges::min_element(rest, {}, &TranscriptFile::unread_bytes);
+        if (least != rest.end() && least->unread_bytes + opening_bytes > brief_bytes) {
+            files.unread.push_back(std::move(*least));
+        }
+        return files.unread.size() == count;
     }
 };
 
@@ -143,17 +152,7 @@ Ledger::Ledger(const Host& host, Patience patience) {
         store_.emplace("");
         return;
     }
-    try {
-        store_.emplace(state);
-    } catch (const Error& error) {
-        if (error.problem().code != "database") {
-            throw;
-        }
-        throw failed("database", error.what(),
-                     fmt::format("If it is damaged, move {} aside: a new ledger is made from the "
-                                 "journal and the transcripts that are left.",
-                                 Store::folder_in(state).string()));
-    }
+    store_.emplace(state);
     const std::int64_t seen = data_version(store());
     Backlog backlog(host, store(), *walk);
     failures = walk->found().failures;
@@ -183,7 +182,28 @@ Ledger::Ledger(const Host& host, Patience patience) {
         intake.forget(path);
     }
     std::ranges::move(scan(host, backlog.files.unread, intake), std::back_inserter(failures));
+    intake.adopt_lost_worktrees();
     intake.commit();
+}
+
+Error with_remedy(const Error& error, const Places& places) {
+    const std::string folder = Store::folder_in(places.state);
+    Problem problem = error.problem();
+    const size_t named = problem.message.find(folder);
+    const auto says = [&](std::string_view words) {
+        return named != std::string::npos &&
+               problem.message.find(words, named + folder.size()) != std::string::npos;
+    };
+    if (says("malformed") || says("not a database")) {
+        problem.hint = fmt::format(
+            "It is damaged. Restore {} from a backup, or move it aside: a new ledger is made from "
+            "the journal and the transcripts that are left, without those that were pruned.",
+            folder);
+    } else if (says("readonly") || says("unable to open") || says("Permission denied") ||
+               says("Read-only")) {
+        problem.hint = fmt::format("Make {} and its files writable for you.", folder);
+    }
+    return {error.status(), std::move(problem)};
 }
 
 }  // namespace squads::ledger

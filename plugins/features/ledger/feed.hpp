@@ -25,4 +25,7 @@ private:
     std::optional<Store> store_;
 };
 
+// The same error, with what to do about it if the ledger is damaged or may not be written.
+Error with_remedy(const Error& error, const Places& places);
+
 }  // namespace squads::ledger

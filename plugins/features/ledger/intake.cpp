@@ -1,5 +1,7 @@
 #include "intake.hpp"
 
+#include <fstream>
+
 namespace squads::ledger {
 namespace {
 
@@ -13,6 +15,19 @@ std::string_view session_of(const UsageEntry& entry) {
         id.remove_prefix(id.find_last_of("_/") + 1);
     }
     return id.empty() ? entry.run : id;
+}
+
+// Git lists a worktree whose folder was deleted until it is told to prune.
+Row listed_worktrees(const fs::path& project) {
+    Row worktrees;
+    const fs::path list = project / ".git/worktrees";
+    for (const std::string& name : names_in(list)) {
+        std::string link;
+        if (std::getline(std::ifstream(list / name / "gitdir"), link)) {
+            worktrees.push_back((list / name / link).lexically_normal().parent_path());
+        }
+    }
+    return worktrees;
 }
 
 }  // namespace
@@ -32,15 +47,48 @@ Name Intake::project_of(const std::string& folder) {
     }
     std::string project = folder;
     try {
-        if (folder.starts_with('/') && is_folder(folder)) {
+        if (folder.starts_with('/')) {
             project = host_.get<Places>("host.places", {{"folder", folder}}).project;
         }
     } catch (const Error& error) {
         host_.debug(error.what());
     }
+    // A home that is a repository is not the project of every checkout that has left it.
+    if ((project == folder || project == host_.places().user.parent_path()) &&
+        folder.starts_with('/') && !is_folder(folder)) {
+        project = lost_.emplace_back(folder);
+    }
     const Name name = store_.name(project);
     store_.database.execute("INSERT INTO projects VALUES (?, ?)", folder, name);
     return projects_[folder] = name;
+}
+
+void Intake::adopt_lost_worktrees() {
+    if (lost_.empty()) {
+        return;
+    }
+    std::set<std::string> projects{host_.places().project};
+    for (Query row = store_.database.query("SELECT DISTINCT project FROM projects"); row.next();) {
+        projects.insert(store_.text(row.integer(0)));
+    }
+    for (const std::string& project : projects) {
+        for (const std::string& worktree : project.empty() ? Row() : listed_worktrees(project)) {
+            for (const std::string& folder : lost_) {
+                if ((folder + '/').starts_with(worktree + '/')) {
+                    move_calls(store_.name(folder), store_.name(project));
+                }
+            }
+        }
+    }
+}
+
+void Intake::move_calls(Name from, Name to) {
+    store_.database.execute("UPDATE projects SET project = ? WHERE project = ?", to, from);
+    Query row = store_.database.query(
+        "UPDATE calls SET project = ? WHERE project = ? RETURNING session", to, from);
+    while (row.next()) {
+        changed_[row.integer(0)] = batches_;
+    }
 }
 
 void Intake::add(const Batch& batch) {
@@ -57,7 +105,8 @@ void Intake::add(const Batch& batch) {
         const auto& [session, account] = sources[source];
         store_.database.execute(
             "INSERT INTO calls VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) "
-            "ON CONFLICT DO UPDATE SET at = min(at, ?3), project = iif(?3 < at, ?4, project), "
+            "ON CONFLICT DO UPDATE SET at = min(at, ?3), model = iif(model = 0, ?6, model), "
+            "project = iif(project = 0 OR (?3 < at AND ?4 <> 0), ?4, project), "
             "cost = max(cost, ?7), input = max(input, ?8), output = max(output, ?9), "
             "cache_write = max(cache_write, ?10), cache_write_hour = max(cache_write_hour, ?11), "
             "cache_read = max(cache_read, ?12)",

@@ -54,11 +54,15 @@ public:
     void forget(const std::string& path);
     void reprice();
 
+    // Gives the folders that were found to be gone to the projects whose git still lists them.
+    void adopt_lost_worktrees();
+
     // It then begins the next transaction.
     void commit();
 
 private:
     Name project_of(const std::string& folder);
+    void move_calls(Name from, Name to);
     void rebuild_unchanged_since(std::int64_t batch);
 
     const Host& host_;
@@ -66,6 +70,7 @@ private:
     Totals totals_;
     std::optional<Transaction> transaction_;
     std::unordered_map<std::string, Name> projects_;
+    Row lost_;                              // Folders that are gone, and lie in no project.
     std::map<Name, std::int64_t> changed_;  // Sessions, each with the last batch that changed it.
     std::set<Name> sharing_;                // Sessions that have copies of those sessions' calls.
     std::int64_t batches_ = 0;

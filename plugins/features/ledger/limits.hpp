@@ -36,6 +36,9 @@ struct PlanType {
     std::string confidence = "none";
     std::string reason = "SQUADS_PLAN_TYPE is not set";
     SQUADS_FIELDS(plan, flat, confidence, reason)
+
+    // To follow an amount.
+    std::string_view label() const { return flat ? " (API-equivalent)" : ""; }
 };
 
 PlanType plan_type(const Host& host);

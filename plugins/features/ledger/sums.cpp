@@ -120,13 +120,14 @@ Recent sum_recent(Store& store, const Scope& scope, std::int64_t now) {
     return recent;
 }
 
-std::optional<Amount> sum_session(Store& store, const std::string& id) {
-    std::optional<Amount> sum;
+std::optional<SessionSum> sum_session(Store& store, const std::string& id) {
+    std::optional<SessionSum> sum;
     Query row =
         store.database.query("SELECT * FROM totals WHERE session = ?", store.find(id).value_or(-1));
     while (row.next()) {
-        sum = sum.value_or(Amount{});
-        sum->add(read_amount(row, 8));
+        sum = sum.value_or(SessionSum{});
+        sum->amount.add(read_amount(row, 8));
+        sum->unpriced |= row.integer(7) != 0;
     }
     return sum;
 }

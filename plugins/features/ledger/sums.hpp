@@ -42,7 +42,12 @@ struct Recent {
 
 Recent sum_recent(Store& store, const Scope& scope, std::int64_t now);
 
-std::optional<Amount> sum_session(Store& store, const std::string& id);
+struct SessionSum {
+    Amount amount;
+    bool unpriced = false;
+};
+
+std::optional<SessionSum> sum_session(Store& store, const std::string& id);
 
 // The share of the prompts' tokens that came from the cache.
 std::optional<double> cache_hit_ratio(const Tokens& tokens);

@@ -31,6 +31,7 @@ std::set<Name> Totals::rebuild(Name session) {
     std::set<Name> others;
     const std::vector<Item> entries = entries_of(session);
     std::vector<Item> calls;
+    std::optional<Name> project;  // For the calls that name none.
     Query row = store_.database.query(
         "SELECT *, EXISTS (SELECT 1 FROM calls WHERE key = own.key AND session <> ?1) "
         "FROM calls AS own WHERE session = ?1",
@@ -41,6 +42,10 @@ std::set<Name> Totals::rebuild(Name session) {
                   {1, row.integer(6), read_tokens(row, 7)}};
         if (row.integer(12) != 0 && !claims(session, row.integer(1), call, others)) {
             continue;
+        }
+        if (call.account.project == 0) {
+            project = project ? project : first_project(session);
+            call.account.project = *project;
         }
         call.priced = call.amount.cost > 0;
         entries.empty() ? add_call(call) : calls.push_back(call);
@@ -76,6 +81,13 @@ std::vector<Totals::Item> Totals::entries_of(Name session) {
     return entries;
 }
 
+Name Totals::first_project(Name session) {
+    Query row = store_.database.query(
+        "SELECT project FROM calls WHERE session = ? AND project <> 0 ORDER BY at, key LIMIT 1",
+        session);
+    return row.next() ? row.integer(0) : 0;
+}
+
 std::int64_t Totals::first_entry_at(Name session) {
     const auto [known, is_new] = first_entries_.try_emplace(session);
     if (is_new) {
@@ -99,6 +111,8 @@ bool Totals::claims(Name session, std::int64_t key, Item& call, std::set<Name>& 
         others.insert(row.integer(0));
         is_first &= own < rank(row.integer(0), row.integer(2));
         call.at = std::min(call.at, row.integer(2));
+        call.account.project = call.account.project == 0 ? row.integer(3) : call.account.project;
+        call.account.model = call.account.model == 0 ? row.integer(5) : call.account.model;
         call.amount.cost = std::max(call.amount.cost, row.integer(6));
         call.amount.tokens = highest(call.amount.tokens, read_tokens(row, 7));
     }

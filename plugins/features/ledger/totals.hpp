@@ -35,6 +35,7 @@ private:
 
     std::vector<Item> entries_of(Name session);
     bool claims(Name session, std::int64_t key, Item& call, std::set<Name>& others);
+    Name first_project(Name session);
     std::int64_t first_entry_at(Name session);
     void add_beyond(const std::vector<Item>& entries, std::vector<Item> calls);
     void add_entry(const Item& entry);

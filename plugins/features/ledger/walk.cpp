@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
-#include <set>
 #include <squads/detector.hpp>
 #include <squads/tables.hpp>
 
@@ -36,7 +35,7 @@ struct Descent {
         }
     }
 
-    void add(const std::string& path, const struct stat& file) {
+    void add(const std::string& path, const struct stat& file, bool linked) {
         struct stat beside{};
         if (place.companion.empty() || ::stat((path + place.companion).c_str(), &beside) != 0 ||
             beside.st_size == 0) {
@@ -49,10 +48,12 @@ struct Descent {
                                    beside.st_size, nanoseconds(beside.st_mtim)};
         found.files.push_back({&reader, path, static_cast<std::int64_t>(file.st_ino), file.st_size,
                                hash_of({reinterpret_cast<const char*>(facts), sizeof facts}),
-                               std::max(file.st_mtime, beside.st_mtime), "", file.st_size});
+                               std::max(file.st_mtime, beside.st_mtime), "", file.st_size,
+                               file.st_dev, linked});
     }
 
-    void visit(int folder, const dirent64& entry, const std::string& path, int depth) {
+    void visit(int folder, const dirent64& entry, const std::string& path, int depth, bool linked) {
+        linked |= entry.d_type == DT_LNK;
         const auto matches = [&] {
             return ::fnmatch(place.pattern.c_str(), &path[place.folder.size() + 1], 0) == 0;
         };
@@ -64,15 +65,15 @@ struct Descent {
             } else if (S_ISDIR(status.st_mode)) {
                 is_folder = linked_folders.emplace(status.st_dev, status.st_ino).second;
             } else if (S_ISREG(status.st_mode) && (entry.d_type == DT_REG || matches())) {
-                add(path, status);
+                add(path, status, linked);
             }
         }
         if (is_folder && depth < place.depth) {
-            enter(folder, entry.d_name, path, depth + 1);
+            enter(folder, entry.d_name, path, depth + 1, linked);
         }
     }
 
-    void enter(int parent, const char* name, const std::string& path, int depth) {
+    void enter(int parent, const char* name, const std::string& path, int depth, bool linked) {
         const Descriptor folder(::openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
         alignas(dirent64) char entries[16 << 10];
         ssize_t size = folder ? ::getdents64(folder.get(), entries, sizeof entries) : -1;
@@ -81,7 +82,7 @@ struct Descent {
                 const auto& entry = *reinterpret_cast<const dirent64*>(next);
                 next += entry.d_reclen;
                 if (const std::string_view own = entry.d_name; own != "." && own != "..") {
-                    visit(folder.get(), entry, (path + '/').append(own), depth);
+                    visit(folder.get(), entry, (path + '/').append(own), depth, linked);
                 }
             }
         }
@@ -93,8 +94,28 @@ struct Descent {
 
 Found descend(const Reader* reader, const TranscriptPlace& place) {
     Descent descent{*reader, place};
-    descent.enter(AT_FDCWD, place.folder.c_str(), place.folder, 1);
+    descent.enter(AT_FDCWD, place.folder.c_str(), place.folder, 1, false);
     return std::move(descent.found);
+}
+
+// Leaves one path to each file, without a link if there is one, and returns the others.
+std::set<std::string> drop_aliases(std::vector<TranscriptFile>& files) {
+    const auto identity = [](const TranscriptFile* file) {
+        return std::tuple(file->inode, file->device, file->reader);
+    };
+    std::vector<const TranscriptFile*> order(files.size());
+    std::ranges::transform(files, order.begin(), [](const TranscriptFile& file) { return &file; });
+    std::ranges::sort(order, {}, [&](const TranscriptFile* file) {
+        return std::tuple(identity(file), file->linked, file);
+    });
+    std::set<std::string> aliases;
+    for (size_t at = 1; at < order.size(); ++at) {
+        if (identity(order[at]) == identity(order[at - 1])) {
+            aliases.insert(order[at]->path);
+        }
+    }
+    std::erase_if(files, [&](const TranscriptFile& file) { return aliases.contains(file.path); });
+    return aliases;
 }
 
 }  // namespace
@@ -109,7 +130,9 @@ Walk::Walk(const Host& host) {
             const Reader& reader = readers_.emplace_back(Reader{info.tool, &table});
             for (auto& place :
                  from_text<std::vector<TranscriptPlace>>(abi::receive(table.locate))) {
-                if (is_folder(place.folder)) {
+                // One that cannot be looked for is walked too, so that the failure is named.
+                if (std::error_code error; fs::is_directory(place.folder, error) ||
+                                           error == std::errc::permission_denied) {
                     place.folder = fs::absolute(place.folder).lexically_normal();
                     descents_.push_back(std::async(std::launch::async, descend, &reader, place));
                 }
@@ -136,6 +159,7 @@ const Found& Walk::found() {
     }
     std::ranges::sort(files, {}, &TranscriptFile::path);
     files.erase(std::ranges::unique(files, {}, &TranscriptFile::path).begin(), files.end());
+    aliases_ = drop_aliases(files);
     return found_;
 }
 
@@ -152,7 +176,7 @@ Walk::Changes Walk::changes(Store& store) {
                             [&](const TranscriptFile& file) { return file.path >= path; });
         if (next == files.end() || next->path != path) {
             // It may only be in a folder that this command's variables do not lead to.
-            if (!is_file(path)) {
+            if (!is_file(path) || aliases_.contains(std::string(path))) {
                 changes.gone.emplace_back(path);
             }
         } else if (next->inode == row.integer(1) && next->stamp == row.integer(3)) {

@@ -5,6 +5,7 @@
 
 #include <future>
 #include <list>
+#include <set>
 #include <squads/host.hpp>
 
 #include "store.hpp"
@@ -26,6 +27,9 @@ struct TranscriptFile {
 
     std::string bookmark;
     std::int64_t unread_bytes = 0;
+
+    std::uint64_t device = 0;
+    bool linked = false;  // Its path leads through a symbolic link.
 };
 
 struct Found {
@@ -50,7 +54,8 @@ public:
 private:
     std::list<Reader> readers_;
     std::vector<std::future<Found>> descents_;
-    Found found_;  // By path.
+    Found found_;                    // By path.
+    std::set<std::string> aliases_;  // Other paths to the files found.
 };
 
 }  // namespace squads::ledger

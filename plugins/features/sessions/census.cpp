@@ -156,6 +156,7 @@ void Census::add_costs() {
             for (const TaskReport& task : entry->second.results) {
                 session.cost_usd = session.task == task.task ? task.cost_usd : session.cost_usd;
             }
+            session.cost_estimated = entry->second.cost_estimated;
         } else if (session.conversation) {
             conversations.push_back(*session.conversation);
         }
@@ -167,6 +168,7 @@ void Census::add_costs() {
         for (Session& session : sessions) {
             if (!session.ours && session.conversation && costs.contains(*session.conversation)) {
                 session.cost_usd = costs[*session.conversation].value("costUsd", 0.0);
+                session.cost_estimated = costs[*session.conversation].value("costEstimated", false);
             }
         }
     } catch (const Error& error) {

@@ -22,10 +22,11 @@ struct Session {
     std::optional<std::string> agent;
     std::optional<std::string> session_id;  // These two, if it is registered.
     std::optional<std::string> last_heartbeat;
-    std::optional<std::string> conversation;  // These two, after add_costs().
+    std::optional<std::string> conversation;  // These three, after add_costs().
     std::optional<double> cost_usd;
+    bool cost_estimated = false;
     SQUADS_FIELDS(tool, pid, cwd, project, squad, started_at, ours, run, task, agent, session_id,
-                  last_heartbeat, conversation, cost_usd)
+                  last_heartbeat, conversation, cost_usd, cost_estimated)
 
     std::optional<Assistant> assistant;  // None for one that is known only from a logbook.
 };

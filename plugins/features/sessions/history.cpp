@@ -78,7 +78,7 @@ std::vector<Stay> read_stays(const Host& host, const HistoryRequest& request) {
     const std::int64_t now = now_ms();
     std::vector<Stay> chosen;
     for (auto& [id, stay] : stays) {
-        if (days_between(stay.began, now) < std::max(request.days, 1) &&
+        if (days_between(stay.began, now) < request.days &&
             (request.squad.empty() || fold_case(stay.squad()) == fold_case(request.squad))) {
             chosen.push_back(std::move(stay));
         }
@@ -130,10 +130,13 @@ View show_statistics(const Statistics& stats, const std::string& period) {
 }  // namespace
 
 Reply history(const Host& host, const HistoryRequest& request) {
+    if (request.days < 1) {
+        throw invalid("usage", fmt::format("--days must be 1 or more, not {}", request.days),
+                      "For today alone, give 1.");
+    }
     std::vector<Stay> stays = read_stays(host, request);
     const Statistics stats = count_up(stays);
-    const std::string period =
-        "the last " + format_count(static_cast<size_t>(std::max(request.days, 1)), "day");
+    const std::string period = "the last " + format_count(static_cast<size_t>(request.days), "day");
     Reply reply{.data = {{"stats", stats}, {"recentSessions", Json::array()}}};
     if (stays.empty()) {
         reply.view = {view::text("No sessions in " + period + "."),

@@ -12,8 +12,8 @@ std::string time_since(const std::string& iso_time) {
     return format_duration(std::max<std::int64_t>(now - parse_iso_time(iso_time).value_or(now), 0));
 }
 
-std::string cost_cell(std::optional<double> usd) {
-    return usd ? format_usd(*usd) : "-";
+std::string cost_cell(std::optional<double> usd, bool estimated) {
+    return usd ? (estimated ? "about " : "") + format_usd(*usd) : "-";
 }
 
 std::string folder_cell(const Host& host, const std::optional<std::string>& folder) {
@@ -39,7 +39,7 @@ Block session_table(const Host& host, const std::vector<Session>& sessions, bool
         if (verbose) {
             row.push_back(session.last_heartbeat ? time_since(*session.last_heartbeat) + " ago"
                                                  : "-");
-            row.push_back(cost_cell(session.cost_usd));
+            row.push_back(cost_cell(session.cost_usd, session.cost_estimated));
         }
         if (any_ours) {
             row.push_back(session.run ? *session.run + "/" + session.task.value_or("") : "-");

@@ -19,7 +19,7 @@ Block session_table(const Host& host, const std::vector<Session>& sessions, bool
 
 // Cells of a table.
 std::string time_since(const std::string& iso_time);
-std::string cost_cell(std::optional<double> usd);
+std::string cost_cell(std::optional<double> usd, bool estimated);
 std::string folder_cell(const Host& host, const std::optional<std::string>& folder);
 
 }  // namespace squads::sessions

@@ -22,9 +22,11 @@ struct Load {
     std::optional<std::string> cwd;
     std::string started_at;
     std::optional<double> cost_usd;
+    bool cost_estimated = false;
     std::int64_t cpu_percent = 0;  // Of one core.
     std::uint64_t memory_bytes = 0;
-    SQUADS_FIELDS(pid, kind, name, squad, cwd, started_at, cost_usd, cpu_percent, memory_bytes)
+    SQUADS_FIELDS(pid, kind, name, squad, cwd, started_at, cost_usd, cost_estimated, cpu_percent,
+                  memory_bytes)
 };
 
 struct Sample {
@@ -80,7 +82,7 @@ Reply measure_load(const Host& host, const Nothing&) {
     loads.reserve(census.sessions.size() + workers.servers.size());
     for (const Session& session : census.sessions) {
         loads.push_back({session.pid, "session", session.tool, session.squad, session.cwd,
-                         session.started_at, session.cost_usd});
+                         session.started_at, session.cost_usd, session.cost_estimated});
     }
     for (const Server& server : workers.servers) {
         loads.push_back(
@@ -96,7 +98,8 @@ Reply measure_load(const Host& host, const Nothing&) {
         shown.back().rows.push_back({std::to_string(load.pid), load.name, load.squad.value_or("-"),
                                      fmt::format("{}%", load.cpu_percent),
                                      format_bytes(load.memory_bytes), time_since(load.started_at),
-                                     cost_cell(load.cost_usd), folder_cell(host, load.cwd)});
+                                     cost_cell(load.cost_usd, load.cost_estimated),
+                                     folder_cell(host, load.cwd)});
     }
     if (!census.runs().empty()) {
         shown.insert(shown.end(), {view::heading("Runs"), run_table(host, census.runs())});

@@ -40,6 +40,15 @@ Arguments from_script(Arguments words) {
     return {};
 }
 
+// Only for a program whose options are known can a command be told from an option's value.
+Arguments from_command(Arguments words, const Row& value_options) {
+    while (!value_options.empty() && !words.empty() && words[0].starts_with('-') &&
+           words[0] != "--") {
+        words = words.subspan(words.size() > 1 && any_matches(value_options, words[0]) ? 2 : 1);
+    }
+    return words;
+}
+
 }  // namespace
 
 bool matches(const std::string& pattern, const std::string& text) {
@@ -70,8 +79,9 @@ Use Rules::use_of(const Row& arguments) const {
         return Use::Unrelated;
     }
     words = words.subspan(1);
+    const Arguments command = from_command(words, value_options);
     const bool errand =
-        (!words.empty() && any_matches(except_commands, words[0])) ||
+        (!command.empty() && any_matches(except_commands, command[0])) ||
         std::any_of(words.begin(), std::ranges::find(words, "--"),
                     [&](const std::string& word) { return any_matches(except_options, word); });
     return errand ? Use::Errand : Use::Session;

@@ -29,11 +29,12 @@ struct Rules {
     Row paths;
     Row process_names;
     Row except_commands;
+    Row value_options;
     Row except_options;
     std::optional<IdFile> id_file;
     std::string id_in_open_file;
     SQUADS_FIELDS(tool, title, programs, interpreters, paths, process_names, except_commands,
-                  except_options, id_file, id_in_open_file)
+                  value_options, except_options, id_file, id_in_open_file)
 
     // Whether a process with this kernel name is worth a closer look.
     bool may_be_named(const std::string& name) const;

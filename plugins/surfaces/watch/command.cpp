@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <squads/support/watching.hpp>
 
 namespace squads::watch {
 namespace {
@@ -24,12 +25,19 @@ Command::Command(Row words)
     words.insert(words.begin(), fs::read_symlink("/proc/self/exe"));
     std::vector<char*> argv(words.size() + 1);
     std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+    std::string mark = std::string(watching_variable) + "=1";
+    std::vector<char*> variables{mark.data()};
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        variables.push_back(*variable);
+    }
+    variables.push_back(nullptr);
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
     ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     ::posix_spawn_file_actions_adddup2(&actions, output_.get(), STDOUT_FILENO);
     ::posix_spawn_file_actions_adddup2(&actions, errors_.get(), STDERR_FILENO);
-    const int error = ::posix_spawn(&pid_, argv[0], &actions, nullptr, argv.data(), environ);
+    const int error =
+        ::posix_spawn(&pid_, argv[0], &actions, nullptr, argv.data(), variables.data());
     ::posix_spawn_file_actions_destroy(&actions);
     if (error != 0) {
         throw io_error("start", words[0], error);
@@ -60,6 +68,19 @@ std::string Command::output() const {
 
 std::string Command::errors() const {
     return content_of(errors_);
+}
+
+Error Command::refusal() const {
+    if (const Json data = parse_json_if_any(output()); data.contains("error")) {
+        return {SQUADS_INVALID, data["error"].get<Problem>()};
+    }
+    constexpr std::string_view label = "error: ";
+    const std::string printed = errors();
+    const size_t found = printed.find(label);
+    const std::string_view text =
+        std::string_view(printed).substr(found == std::string::npos ? 0 : found + label.size());
+    const std::string_view message = text.substr(0, text.find('\n'));
+    return invalid("usage", std::string(message), std::string(trim(text.substr(message.size()))));
 }
 
 }  // namespace squads::watch

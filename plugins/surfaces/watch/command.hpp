@@ -10,7 +10,7 @@ namespace squads::watch {
 
 class Command {
 public:
-    // `words` follow the program's name as they are: no shell sees them.
+    // `words` follow the program's name as they are: no shell sees them. It can start no run.
     explicit Command(Row words);
     Command(const Command&) = delete;
     ~Command();
@@ -24,6 +24,9 @@ public:
     // What it has printed so far.
     std::string output() const;
     std::string errors() const;
+
+    // The error that it printed on exiting with 2, as one of our own.
+    Error refusal() const;
 
 private:
     Descriptor output_;

@@ -150,7 +150,7 @@ private:
         if (ended) {
             page_.exit_status = command_->wait();
             if (first && page_.exit_status == SQUADS_INVALID) {
-                throw refusal_in(command_->errors());
+                throw command_->refusal();
             }
             page_.taken_at = now_ms();
             due_ = Clock::now() + subject_.pause;
@@ -179,15 +179,6 @@ bool can_monitor() {
 bool monitor(const Subject& subject) {
     Terminal::require("Print it once by piping it, as in `squads top | cat`.");
     return Monitor(subject).run();
-}
-
-Error refusal_in(const std::string& errors) {
-    constexpr std::string_view label = "error: ";
-    const size_t found = errors.find(label);
-    const std::string_view text =
-        std::string_view(errors).substr(found == std::string::npos ? 0 : found + label.size());
-    const std::string_view message = text.substr(0, text.find('\n'));
-    return invalid("usage", std::string(message), std::string(trim(text.substr(message.size()))));
 }
 
 }  // namespace squads::watch

@@ -17,7 +17,4 @@ bool can_monitor();
 // Returns false if a signal or a lost terminal ended it, and not the user.
 bool monitor(const Subject& subject);
 
-// The error that a command printed on exiting with 2, as one of our own.
-Error refusal_in(const std::string& errors);
-
 }  // namespace squads::watch

@@ -12,10 +12,6 @@ using std::chrono::milliseconds;
 constexpr milliseconds shortest_pause(100);
 constexpr milliseconds longest_pause(86'400'000);
 
-// Each go of these would start agents, and spend.
-constexpr auto paid_commands =
-    std::to_array<std::string_view>({"run", "resume", "swarm", "tonight", "new-plan"});
-
 struct WatchRequest {
     Row command;
     double interval = 2;
@@ -59,12 +55,11 @@ Reply run_once(const Host& host, Row words) {
     }
     Command command(in_this_project(host, std::move(words)));
     const int exit_status = command.wait();
+    if (exit_status == SQUADS_INVALID) {
+        throw command.refusal();
+    }
     const std::string errors = command.errors();
     Json data = json ? parse_json_if_any(command.output()) : Json();
-    if (exit_status == SQUADS_INVALID) {
-        throw data.contains("error") ? Error(SQUADS_INVALID, data["error"].get<Problem>())
-                                     : refusal_in(errors);
-    }
     for (const std::string_view line : split(errors, '\n')) {
         host.warn(replace_all(std::string(line), "warning: ", ""));
     }
@@ -74,11 +69,6 @@ Reply run_once(const Host& host, Row words) {
 }
 
 Reply watch_command(const Host& host, const WatchRequest& request) {
-    const std::string& name = request.command.at(0);
-    if (std::ranges::count(paid_commands, name) > 0) {
-        throw invalid("usage", fmt::format("`{}` would start agents at every refresh", name),
-                      "Start it once, then `squads watch runs` or `squads attach`.");
-    }
     return prints_once(host)
                ? run_once(host, request.command)
                : keep_showing(host, request.command, pause_of(1000 * request.interval));

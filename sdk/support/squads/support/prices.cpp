@@ -61,7 +61,11 @@ Prices Prices::load(const Places& places) {
         try {
             models.merge(from_text<PriceFile>(read_file(path, max_input_bytes)).models);
         } catch (const Json::exception& error) {
-            throw invalid("syntax", fmt::format("{}: {}", path.string(), error.what()));
+            const std::string_view cause = error.what();  // It begins "[json.exception.ID] ".
+            throw invalid("syntax",
+                          fmt::format("{}: {}", path.string(), cause.substr(cause.find(' ') + 1)),
+                          R"(Correct or remove it. Its form is {"models": {"NAME": {"rates": )"
+                          R"({"input": 1, "output": 5}}}}.)");
         }
         for (const auto& [name, price] : models) {
             if (!is_sound(price.rates) ||

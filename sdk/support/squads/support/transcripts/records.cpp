@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <cstring>
+#include <ranges>
 #include <squads/support/files.hpp>
 #include <squads/support/lines.hpp>
 #include <squads/support/transcripts/records.hpp>
@@ -27,10 +28,31 @@ struct Position {
     std::int64_t first_unreadable = 0;
 };
 
+// With no indentation, a record ends at the first closing brace that neither a comma nor another
+// closing bracket follows. `end` is that of its first line.
+size_t unindented_length(std::string_view text, size_t end) {
+    while (true) {
+        const size_t begin = end + 1;
+        end = text.find('\n', begin);
+        if (end == npos || end + 1 == text.size()) {
+            return npos;
+        }
+        const std::string_view line = trim(text.substr(begin, end - begin));
+        const bool is_inner =
+            (line == "}" || line.ends_with("{}")) && (text[end + 1] == '}' || text[end + 1] == ']');
+        if (line.ends_with('}') && !is_inner) {
+            return end + 1;
+        }
+    }
+}
+
 // The length of the first record with its line feed, or npos if more of it is to come.
 size_t record_length(std::string_view text) {
     size_t end = text.find('\n');
     if (end <= 5 && trim(text.substr(0, end)).ends_with('{')) {
+        if (text.substr(end + 1).starts_with('"')) {
+            return unindented_length(text, end);
+        }
         while (end != npos && end + 1 < text.size() &&
                (text[end + 1] == ' ' || text[end + 1] == '\t')) {
             end = text.find('\n', end + 1);
@@ -41,6 +63,23 @@ size_t record_length(std::string_view text) {
         end = text[end + 1] == '}' ? text.find('\n', end + 1) : end;
     }
     return end == npos ? npos : end + 1;
+}
+
+std::string_view first_object(std::string_view text) {
+    int depth = 0;
+    bool in_string = false;
+    for (size_t at = 0; text.starts_with('{') && at < text.size(); ++at) {
+        if (text[at] == '\\') {
+            ++at;
+        } else if (text[at] == '"') {
+            in_string = !in_string;
+        } else if (!in_string && text[at] == '{') {
+            ++depth;
+        } else if (!in_string && text[at] == '}' && --depth == 0) {
+            return text.substr(0, at + 1);
+        }
+    }
+    return {};
 }
 
 // After a crash, the next record is written straight after the one that was cut off.
@@ -90,6 +129,10 @@ private:
     std::int64_t fingerprint() const;
     size_t take_whole_records(std::string_view text);
     void take(std::string_view record);
+    void take_unended(std::string_view text);
+    bool take_object(std::string_view text);
+    std::string_view take_leading_objects(std::string_view text);
+    void take_trailing_objects(std::string_view text);
     bool is_marked(std::string_view record);
     void count_unreadable();
 
@@ -98,6 +141,7 @@ private:
     Reading reading_;
     Position position_;
     std::vector<char> buffer_;
+    bool ends_damaged_ = false;  // Past the offset, so the next reading judges it anew.
 };
 
 size_t RecordFile::read_at(std::int64_t offset, char* into, size_t count) const {
@@ -149,6 +193,9 @@ void RecordFile::leave_bookmark() {
     for (const std::string* text : texts()) {
         bookmark.append(*text) += '\0';
     }
+    if (ends_damaged_) {
+        count_unreadable();
+    }
     reading_.findings.unreadable(position_.unreadable, position_.first_unreadable);
     reading_.findings.bookmark(bookmark);
 }
@@ -189,11 +236,28 @@ void RecordFile::read_to_end() {
         position_.offset = position_.size - static_cast<std::int64_t>(held);
         std::memmove(buffer_.data(), text.data(), held);
     }
-    // A whole record needs no line feed.
-    if (const std::string_view last = bare({buffer_.data(), held});
-        last.ends_with('}') && Value::parse(last)) {
-        take(last);
-        position_.offset = position_.size;
+    ends_damaged_ = too_long;
+    take_unended({buffer_.data(), held});
+}
+
+// What follows the last line feed. Whole records need none.
+void RecordFile::take_unended(std::string_view text) {
+    const std::string_view last = bare(text);
+    const std::string_view rest =
+        last.ends_with('}') && take_object(last) ? "" : take_leading_objects(last);
+    if (rest.size() < last.size()) {
+        const std::string_view taken =
+            text.substr(0, rest.empty() ? npos : static_cast<size_t>(rest.data() - text.data()));
+        position_.offset += std::ssize(taken);
+        position_.lines += std::ranges::count(taken, '\n');
+    }
+    if (rest.ends_with('}')) {
+        // Unless a call is found there, that brace may be within a record still being written.
+        const Earlier earlier = reading_.earlier;
+        const size_t reported = reading_.reported;
+        take_trailing_objects(rest);
+        ends_damaged_ = reading_.reported > reported;
+        reading_.earlier = earlier;
     }
 }
 
@@ -215,15 +279,41 @@ void RecordFile::take(std::string_view record) {
         (record.starts_with('{') && record.ends_with('}') && !is_marked(record))) {
         return;
     }
-    if (const std::optional<Value> whole = Value::parse(record)) {
-        if (!format_.take(*whole, reading_)) {
-            count_unreadable();
-        }
+    if (take_object(record)) {
         return;
     }
-    count_unreadable();
-    if (const std::string_view last = last_object(record); !last.empty()) {
-        if (const std::optional<Value> rescued = Value::parse(last)) {
+    if (const std::string_view rest = take_leading_objects(record); !rest.empty()) {
+        count_unreadable();
+        take_trailing_objects(rest);
+    }
+}
+
+// Returns whether the text is an object.
+bool RecordFile::take_object(std::string_view text) {
+    const std::optional<Value> object = text.empty() ? std::nullopt : Value::parse(text);
+    if (object && !format_.take(*object, reading_)) {
+        count_unreadable();
+    }
+    return object.has_value();
+}
+
+// Returns what is left.
+std::string_view RecordFile::take_leading_objects(std::string_view text) {
+    for (std::string_view first = first_object(text); take_object(first);
+         first = first_object(text)) {
+        text = trim(text.substr(first.size()));
+    }
+    return text;
+}
+
+void RecordFile::take_trailing_objects(std::string_view text) {
+    std::vector<std::string_view> objects;
+    for (std::string_view last = last_object(text); !last.empty(); last = last_object(text)) {
+        objects.push_back(last);
+        text = trim(text.substr(0, text.size() - last.size()));
+    }
+    for (const std::string_view object : objects | std::views::reverse) {
+        if (const std::optional<Value> rescued = Value::parse(object)) {
             format_.take(*rescued, reading_);
         }
     }
@@ -260,6 +350,7 @@ void Reading::report(const Usage& usage, Value timestamp) {
     if (tokens == Tokens{}) {
         return;
     }
+    ++reported;
     const std::int64_t at = time(timestamp);
     if (earlier.session.empty()) {
         earlier.session = path.stem();
@@ -282,10 +373,15 @@ void read_records(const char* path, std::string_view bookmark, const Findings& f
 }
 
 bool are_counts(Value usage, std::initializer_list<std::string_view> keys) {
-    return std::ranges::all_of(keys, [&](std::string_view key) {
+    bool has_any = false;
+    for (const std::string_view key : keys) {
         const Value count = usage[key];
-        return !count.exists() || (count.is_number() && count.number() >= 0);
-    });
+        if (count.exists() && (!count.is_number() || count.number() < 0)) {
+            return false;
+        }
+        has_any |= count.exists();
+    }
+    return has_any || !usage.exists();
 }
 
 }  // namespace squads::transcripts

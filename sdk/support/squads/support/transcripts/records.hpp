@@ -25,6 +25,7 @@ struct Reading {
     const Findings& findings;
     Earlier earlier;
     std::int64_t modified_at = 0;
+    size_t reported = 0;  // Calls, in this reading.
 
     // The record's time, else the last one given, else the file's.
     std::int64_t time(Value timestamp);
@@ -45,7 +46,7 @@ struct RecordFormat {
 void read_records(const char* path, std::string_view bookmark, const Findings& findings,
                   const RecordFormat& format);
 
-// Whether each of these fields is a count, null or missing.
+// Whether a usage, if there is one, has some of these fields, and only counts in them.
 bool are_counts(Value usage, std::initializer_list<std::string_view> keys);
 
 }  // namespace squads::transcripts
