@@ -17,7 +17,7 @@ squads_embed(squads-journal journal/schema.sql)
 
 # spdlog is compiled in, because loading its library would slow every command.
 squads_host_part(loader
-    SOURCES library.cpp places.cpp registry.cpp session.cpp
+    SOURCES digest.cpp library.cpp places.cpp registry.cpp session.cpp
     USES Boost::headers spdlog::spdlog_header_only ${CMAKE_DL_LIBS})
 
 squads_host_part(runner

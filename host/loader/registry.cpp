@@ -5,6 +5,7 @@
 #include <squads/support/text.hpp>
 #include <squads/support/trust.hpp>
 
+#include "loader/digest.hpp"
 #include "loader/library.hpp"
 #include "loader/places.hpp"
 
@@ -17,6 +18,10 @@ Manifest read_manifest(const fs::path& library) {
     if (!text) {
         throw failed("plugin",
                      fmt::format("it has no manifest {} beside it", path.filename().string()));
+    }
+    static const Digest digest(library_folder() / "plugins.digest");
+    if (std::optional<Manifest> known = digest.find(*text)) {
+        return std::move(*known);
     }
     try {
         const Json json = parse_json(*text);
