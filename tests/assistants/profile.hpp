@@ -17,7 +17,7 @@ struct Profile {
     bool asks = false;  // It can wait for the user's answer to a tool request.
 };
 
-// Those that are linked into this program, by name.
+// By name.
 std::map<std::string, Profile>& profiles();
 
 // For a profile's own file: `const bool added = add_profile({...});`

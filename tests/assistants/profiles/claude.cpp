@@ -1,6 +1,6 @@
 #include "assistants/profile.hpp"
 
-namespace squads::testing {
+namespace squads::testing::claude_profile {
 namespace {
 
 void connect(Scratch& scratch, const std::string& url) {
@@ -25,4 +25,4 @@ const bool added =
                  .asks = true});
 
 }  // namespace
-}  // namespace squads::testing
+}  // namespace squads::testing::claude_profile

@@ -2,7 +2,7 @@
 
 #include "assistants/profile.hpp"
 
-namespace squads::testing {
+namespace squads::testing::codex_profile {
 namespace {
 
 void connect(Scratch& scratch, const std::string& url) {
@@ -43,4 +43,4 @@ const bool added = add_profile({.name = "codex",
                                 .settings = {".codex/config.toml"}});
 
 }  // namespace
-}  // namespace squads::testing
+}  // namespace squads::testing::codex_profile

@@ -1,6 +1,6 @@
 #include "assistants/profile.hpp"
 
-namespace squads::testing {
+namespace squads::testing::copilot_profile {
 namespace {
 
 void connect_copilot(Scratch& scratch, const std::string& url) {
@@ -28,4 +28,4 @@ const bool added = add_profile(
      .settings = {".copilot/settings.json", ".copilot/mcp-config.json"}});
 
 }  // namespace
-}  // namespace squads::testing
+}  // namespace squads::testing::copilot_profile

@@ -1,6 +1,6 @@
 #include "assistants/profile.hpp"
 
-namespace squads::testing {
+namespace squads::testing::gemini_profile {
 namespace {
 
 void connect(Scratch& scratch, const std::string& url) {
@@ -33,4 +33,4 @@ const bool added = add_profile({.name = "gemini",
                                 .settings = {".gemini/settings.json"}});
 
 }  // namespace
-}  // namespace squads::testing
+}  // namespace squads::testing::gemini_profile

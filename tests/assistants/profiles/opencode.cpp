@@ -1,6 +1,6 @@
 #include "assistants/profile.hpp"
 
-namespace squads::testing {
+namespace squads::testing::opencode_profile {
 namespace {
 
 void connect_opencode(Scratch& scratch, const std::string& url) {
@@ -34,4 +34,4 @@ const bool added = add_profile(
      .settings = {".config/opencode/opencode.json"}});
 
 }  // namespace
-}  // namespace squads::testing
+}  // namespace squads::testing::opencode_profile

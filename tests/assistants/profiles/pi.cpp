@@ -1,6 +1,6 @@
 #include "assistants/profile.hpp"
 
-namespace squads::testing {
+namespace squads::testing::pi_profile {
 namespace {
 
 void connect_pi(Scratch& scratch, const std::string& url) {
@@ -31,4 +31,4 @@ const bool added = add_profile(
      .asks = true});
 
 }  // namespace
-}  // namespace squads::testing
+}  // namespace squads::testing::pi_profile
