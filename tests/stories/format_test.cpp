@@ -1,5 +1,6 @@
 #include "citations.hpp"
 #include "contents.hpp"
+#include "plan_tasks.hpp"
 #include "samples.hpp"
 
 namespace squads::testing {
@@ -9,7 +10,7 @@ using namespace stories;
 
 Words task_titles(std::string_view plan) {
     Words titles;
-    std::ranges::transform(read_tasks(plan), std::back_inserter(titles), &PlannedTask::title);
+    std::ranges::transform(read_tasks(plan).tasks, std::back_inserter(titles), &PlannedTask::title);
     return titles;
 }
 
@@ -50,17 +51,61 @@ TEST(StoryFormat, TasksAreFoundInEachUsualShape) {
           "# Tasks\n## Task 1: A\n### Steps\n- x\n## Task 2: B\n",
           "## Steps\n1. A\n   - more\n2. **B**\n## Verification steps\n1. C\n",
           "- [x] Done\n- [ ] A\n- [ ] B\n\n## Done Criteria\n- [ ] C\n",
-          "## Tasks for email verification\n- A\n- B\n## Implementation notes\n- C\n",
-          "## Tasks\r\n### A\r\n### B\r\n", "## 1. A\n## 2. B\n## 3. Verification\n"}) {
+          "## Tasks:\n- A\n- B\n## Implementation notes\n- C\n", "## Tasks\r\n### A\r\n### B\r\n",
+          "## 1. A\n## 2. B\n## 3. Verification\n"}) {
         EXPECT_THAT(task_titles(text), ElementsAre("A", "B")) << text;
     }
     EXPECT_THAT(task_titles("# Notes\n\n- a\n\n## Verification Steps\n1. rm -rf x\n"), IsEmpty());
 }
 
+TEST(StoryFormat, ASectionIsKnownByItsWholeHeading) {
+    for (const char* text :
+         {"## Steps to reproduce\n1. Delete the database\n## Fix\n- [ ] A\n- [ ] B\n",
+          "## Tasks\n- A\n- B\n## Future tasks (not now)\n- C\n## Completed tasks\n- D\n",
+          "## How the task queue works today\n- C\n## Implementation steps\n1. A\n2. B\n",
+          "## Task description\n- C\n## Plan\n### 1. A\n### 2. B\n",
+          "## Background: multitasking\n- C\n## Steps\n1. A\n2. B\n",
+          "## Tasks\n1. A\n2. B\n### Notes\n- C\n", "# Tasks\n1. A\n2. B\n",
+          "# Task 1: A\n## Steps\n- C\n# Task 2: B\n",
+          "# Phase 2: Faster tasks\n## Tasks\n- A\n- B\n",
+          "## Tasks\n### 1. [x] C\n### [X] 2. D\n### 3. [ ] A\n### 4. B\nDepends on: 1, 3 (its "
+          "table)\n",
+          "## Tasks\n### C\n- [x] one\n- [x] two\n### A\n- [ ] three\n### B\n"}) {
+        EXPECT_THAT(task_titles(text), ElementsAre("A", "B")) << text;
+    }
+    EXPECT_THAT(task_titles("## 1. Verification email\n## 2. Parse acceptance criteria field\n"
+                            "## 3. Show completed tasks\n- x\n"),
+                ::testing::SizeIs(3));
+}
+
+TEST(StoryFormat, WhatCouldBeReadInTwoWaysGivesNoTasksButItsLineAndCause) {
+    const std::pair<const char*, const char*> cases[] = {
+        {"## Tasks\n- A\n## Optional tasks\n- B\n",
+         "3 it is unclear whether what is under 'Optional"},
+        {"## Tasks (later)\n- A\n", "1 it is unclear"},
+        {"## Tasks\n- A\n### Hints\nx\n", "3 'Tasks' has both a list and the subheading 'Hints'"},
+        {"## Tasks\n**1. A**\n- detail\n", "2 '**1. A**' looks like a task"},
+        {"## Tasks\n### 1. A ✅\n", "2 it is unclear whether '1. A ✅' is done"},
+        {"## One way\n### Steps\n- A\n## Another\n### Steps\n- B\n", "5 more than one section"},
+        {"## Now\n- [ ] A\n## Some day\n- [ ] B\n", "3 there are checkboxes under several"},
+        {"## Tasks\n### 1. A\nDepends on: 2\n### 2. B\n",
+         "3 a task depends on '2', which is the number of no"},
+        {"## Tasks\n### 1. A\n### 2. B\nDepends on task 9\n", "4 a task depends on '9'"},
+        {"## Tasks\n### 1. A\n### 1. B\n### 2. C\nDepends on: 1\n", "number of more than one"}};
+    for (const auto& [text, expected] : cases) {
+        const TaskList list = read_tasks(text);
+        ASSERT_TRUE(list.doubt) << text;
+        EXPECT_THAT(fmt::format("{} {}", list.doubt->line, list.doubt->cause), HasSubstr(expected));
+        EXPECT_THAT(list.tasks, IsEmpty());
+    }
+}
+
 TEST(StoryFormat, ATaskComesAfterAllEarlierWorkUnlessItSaysOtherwise) {
-    const auto tasks = read_tasks(
-        "## Tasks\n### 1. A\n### 2. B\n**Depends on:** none\n### 3. C\nDepends on: task 1\n"
-        "### 4. D\nDepends on the weather\n");
+    const auto tasks =
+        read_tasks(
+            "## Tasks\n### 1. A\n### 2. B\n**Depends on:** none\n### 3. C\nDepends on: task 1\n"
+            "### 4. D\nDepends on the weather\n")
+            .tasks;
     ASSERT_EQ(tasks.size(), 4);
     EXPECT_THAT(tasks[1].after, IsEmpty());
     EXPECT_THAT(tasks[2].after, ElementsAre(0));
@@ -104,8 +149,8 @@ TEST(StoryFormat, EditsOfAnyTextChangeOnlyWhatIsTheirs) {
                        " ",
                        "---\n",
                        "- **Work item id:** ",
-                       "# End squad-kit block\n",
-                       ".squad/runs/\n",
+                       "## Optional tasks\n",
+                       "Depends on: (",
                        "[x]",
                        "Depends on: 1\n",
                        "<!-- squads: {",
@@ -116,16 +161,13 @@ TEST(StoryFormat, EditsOfAnyTextChangeOnlyWhatIsTheirs) {
     for (int round = 0; round < 1500; ++round) {
         const std::string text = dice.text(pieces, 25);
         SCOPED_TRACE(text);
-        for (const PlannedTask& task : read_tasks(text)) {
+        for (const PlannedTask& task : read_tasks(text).tasks) {
             ASSERT_THAT(text, HasSubstr(task.text));
         }
         read_plan_head(text);
         for (const Finding& finding : check_citations(text, "/nonexistent", {})) {
             ASSERT_THAT(text, HasSubstr(finding.path));
         }
-        const std::string ignoring = with_ignore_block(text);
-        ASSERT_THAT(missing_ignore_patterns(ignoring), IsEmpty());
-        ASSERT_EQ(with_ignore_block(ignoring), ignoring);
         const std::string closed = replace_all(text, "```", "");
         ASSERT_EQ(read_intake(with_ticket(closed, "ENG-7")).ticket, "ENG-7");
 

@@ -48,6 +48,25 @@ TEST_F(Import, AttachmentsStayInTheirFolderAndUnderTheLimit) {
     EXPECT_EQ(shell("find .. -name x | wc -l").out, "1\n");
 }
 
+TEST_F(Import, TheTrackerMayComeFromTheRemoteAndATicketMayBeItsUrl) {
+    TrackerServer github(Service::GitHub);
+    github.connect(*this);
+    write(".squad/config.yaml", "version: 1\n");
+    git("remote add origin " + github.url() + "/acme/shop.git");
+    const std::string file = github.url() + "/user-attachments/files/100/a.txt";
+    github.add({.title = "First",
+                .description = fmt::format("See {0}. Or `{0}`, or **{0}**\r\n{0}\r\n", file),
+                .files = {{"a.txt", "one"}}});
+    github.add({.title = "Second"});
+
+    const Json story = json({"new-story", "f", "--id", "1"});
+
+    EXPECT_EQ(story.at("title"), "First");
+    EXPECT_EQ(story.at("attachments").size(), 1) << story;
+    EXPECT_EQ(json({"tracker", "link", "f/1", github.url() + "/acme/shop/issues/2"}).at("ticket"),
+              "2");
+}
+
 TEST_F(Import, AFailureLeavesNoStory) {
     jira_.add({.title = "Files", .files = {{"a.txt", "one"}, {"b.txt", "two"}}});
     const std::string before = tree();

@@ -56,6 +56,22 @@ TEST_F(Planning, AScoutAndADrafterLeaveAPlanItsRowsAndARecord) {
     refused({"new-plan"}, "no story is waiting");
 }
 
+TEST_F(Planning, ABlockBeforeThePlanIsNoPartOfItAndTheJsonHasItsPath) {
+    const std::string code = "\n```sh\n# build\nmake\n```\n\n```\n# bare\n```\nThe end.\n";
+    drafts(
+        "I ran:\n```sh\n# look around\n## twice\n```\n```\n# and\n```\nIt says:\n"
+        "```markdown\n# Shop\n## Usage\n```\n\n" +
+            plan_body("Real") + code,
+        "```\n# look\n```\n```markdown\n" + plan_body("Real") + code + "```\nMore?");
+    for (int round = 0; round < 2; ++round) {
+        const Json run = json({"new-plan", "login", "--no-scout"});
+
+        EXPECT_EQ(run.at("status"), "completed");
+        EXPECT_THAT(read(text_of(run.at("planPath"))),
+                    ::testing::EndsWith(plan_body("Story 01 — Real") + code));
+    }
+}
+
 TEST_F(Planning, PlanningAgainKeepsTheNumberAndTheEarlierPlanAndTouchesNoNamesake) {
     story("auth/login-page", "Page");
     write(".squad/plans/auth/01-story-login-page.md", kit_plan("Page"));

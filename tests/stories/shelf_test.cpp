@@ -54,7 +54,7 @@ TEST_F(Stories, StatusAndListLoadNoHttpLibrary) {
     variables.erase("LD_DEBUG");
 }
 
-TEST_F(Stories, ANewStoryGetsItsFoldersItsRowAndTheIgnoreBlock) {
+TEST_F(Stories, ANewStoryGetsItsFoldersItsRowAndAnIgnoreFile) {
     write(".gitignore", "mine");
 
     succeed({"new-story", "Gift Cards", "--title", "Redeem ../a `card`"});
@@ -62,7 +62,7 @@ TEST_F(Stories, ANewStoryGetsItsFoldersItsRowAndTheIgnoreBlock) {
     EXPECT_EQ(listed("stories", "gift-cards/redeem-a-card").at("title"), "Redeem ../a `card`");
     EXPECT_TRUE(has(".squad/stories/gift-cards/redeem-a-card/attachments"));
     EXPECT_THAT(plan("00-index.md"), HasSubstr("(gift-cards/00-overview.md)"));
-    EXPECT_THAT(read(".gitignore"), HasSubstr("mine\n\n# Managed by squad-kit"));
+    EXPECT_EQ(read(".gitignore"), "mine");
     EXPECT_EQ(git("check-ignore .squad/.trash/x"), ".squad/.trash/x");
     refused({"new-story", "auth", "--title", "LOGIN"}, "auth/login exists");
     refused({"new-story", "..", "--title", "x"}, "no letter or digit");
@@ -92,6 +92,23 @@ TEST_F(Stories, LinkingChangesOneLineAndOneCell) {
     EXPECT_THAT(plan("auth/00-overview.md"), HasSubstr("| My title | ENG-9 | 07, by hand |"));
     EXPECT_EQ(json({"show", "ENG-9"}).at("id"), "login-page");
     refused({"tracker", "link", "login", "9"}, "not the id of a ticket on jira");
+}
+
+TEST_F(Stories, AStoryWhoseNameLooksLikeATicketHasNone) {
+    write(".squad/config.yaml", "tracker: {type: github, workspace: acme, project: shop}\n");
+    succeed({"new-story", "e", "--title", "3"});
+    succeed({"new-story", "e", "--id", "ENG-9", "--no-tracker"});
+
+    EXPECT_EQ(json({"show", "e/3"}).at("ticket"), "");
+    EXPECT_EQ(json({"show", "e/ENG-9"}).at("ticket"), "");
+}
+
+TEST_F(Stories, ANumberThatMayMeanTwoPlansRemovesNeither) {
+    story("shop/1", "One", "1");
+    write(".squad/plans/shop/03-story-1.md", kit_plan("One"));
+
+    refused({"rm", "plan", "1"}, "or shop/03-story-1.md of the story shop/1");
+    succeed({"rm", "plan", "01-story-login-page.md"});
 }
 
 TEST_F(Stories, RemovingAStoryTakesItsOwnPlanAndNoOther) {
@@ -179,16 +196,16 @@ TEST_F(Stories, ValidateNamesTheLineOfAFalseCitation) {
     EXPECT_THAT(result.out, HasSubstr("PLAN.md:5: src/gone.c does not exist"));
 }
 
-TEST_F(Stories, DoctorMendsTheListingsAndAnOldIgnoreBlock) {
+TEST_F(Stories, DoctorMendsTheListingsAndIgnoresWhatAnOldBlockDoesNot) {
     write(".gitignore",
           "# Managed by squad-kit — do not edit this block\r\n.squad/secrets.yaml\r\n"
           "# End squad-kit block\r\nmine\r\n");
     EXPECT_THAT(squads({"doctor", "--offline"}).out,
-                AllOf(HasSubstr("shop/00-overview.md"), HasSubstr(".squad/.trash/")));
+                AllOf(HasSubstr("shop/00-overview.md"), HasSubstr("/.trash/")));
 
     squads({"doctor", "--fix", "--offline"});
 
-    EXPECT_THAT(read(".gitignore"), HasSubstr(".squad/runs/\r\n# End squad-kit block\r\nmine\r\n"));
+    EXPECT_THAT(read(".squad/.gitignore"), AllOf(HasSubstr("/runs/\n"), Not(HasSubstr("secrets"))));
     EXPECT_THAT(plan("shop/00-overview.md"),
                 HasSubstr("| 02 | `02-story-eng-7.md` | Invoices | ENG-7 |"));
 }
@@ -236,6 +253,9 @@ TEST_F(PlanRuns, APlanIsFoundByPathNumberOrNameAndOnlyAFinishedOneRuns) {
     refused({"run", "login"}, "unfinished");
     write("NOTES.md", "# Notes\n");
     refused({"run", "NOTES.md"}, "has no task");
+    write("PLAN.md", "## Tasks\n### 1. A\nDepends on: 2\n### 2. B\n");
+    refused({"run", "PLAN.md"}, "PLAN.md:3: a task depends on '2'");
+    refused({"validate", "PLAN.md"}, "PLAN.md:3: a task depends on '2'");
 }
 
 }  // namespace

@@ -192,7 +192,7 @@ TEST_P(Conformance, NeverRepeatsAWrongTokenThatTheServerQuotes) {
     const Result result = squads({"tracker", "search"});
     EXPECT_EQ(result.exit, 1);
     EXPECT_THAT(result.err, AllOf(HasSubstr("did not accept the credentials"), HasSubstr("••••"),
-                                  HasSubstr("secrets set")));
+                                  HasSubstr("change that variable")));
     const std::string header = server.requests().at(0).header("authorization");
     EXPECT_THAT(result.err, Not(HasSubstr(header.substr(header.find(' ') + 1))));
 }

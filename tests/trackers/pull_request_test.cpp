@@ -44,7 +44,7 @@ TEST_F(LandPr, PublishesNothingThatTheUserHasNotCommitted) {
     EXPECT_EQ(json({"land", "last", "--pr", "--branch", "letters"})["commit"], first["commit"]);
 
     completed({agent("c", "echo more >> private.txt")}, {"--worktree"});
-    expect_refusal({"land", "last", "--pr"}, "that you had not committed");
+    expect_refusal({"land", "last", "--pr"}, "that you had not committed (private.txt)");
 }
 
 TEST_F(LandPr, TakesEditsThatWereMadeInTheCheckout) {
@@ -84,6 +84,10 @@ TEST_F(LandPr, PushesNothingWhenItCannotGoOn) {
 
 TEST_F(LandPr, NeverPushesOverAnothersBranchOrTheBase) {
     two_tasks();
+    git("push -q origin HEAD:develop");
+    expect_refusal({"land", "last", "--pr", "--branch", "develop"},
+                   "which this run did not create");
+    EXPECT_EQ(remote("rev-parse develop"), git("rev-parse HEAD"));
     git("commit -q --allow-empty -m Theirs && git push -q origin HEAD:taken");
     EXPECT_THAT(squads({"land", "last", "--pr", "--branch", "taken"}).err,
                 HasSubstr("has other commits"));

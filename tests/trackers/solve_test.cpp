@@ -66,6 +66,10 @@ TEST_P(SolvingOn, EachReadyTicketBecomesOnePullRequest) {
     ASSERT_EQ(forge.pulls().size(), 2);
     EXPECT_THAT(forge.pulls()[1].title, HasSubstr("Second"));
     EXPECT_THAT(tracker.tickets()[1].comments, ElementsAre(HasSubstr("/1002")));
+
+    completed({agent("other", "echo x > x.txt")}, {"--worktree"});
+    json({"land", "last", "--pr", "--ticket", tracker.id_of(3)});
+    EXPECT_THAT(solve({"-i", tracker.id_of(3)}), ElementsAre("skipped"));
 }
 
 INSTANTIATE_TEST_SUITE_P(, SolvingOn, all_services(), service_name);
@@ -102,9 +106,55 @@ TEST_F(Solving, ACheckThatAlreadyFailsStopsAllAndSpoilsNone) {
     ready("First");
     ready("Second");
     write("broken", "");
+    git("add broken && git commit -qm Break && git push -q origin main");
     EXPECT_THAT(solve(), ElementsAre("failed", "skipped"));
-    fs::remove(project / "broken");
+    git("rm -q broken && git commit -qm Mend && git push -q origin main");
     EXPECT_THAT(solve(), ElementsAre("solved", "solved"));
+}
+
+TEST_F(Solving, ItBeginsFromHeadWithoutUncommittedChanges) {
+    ready("First");
+    write("one.txt", "mine\n");
+    write("broken", "");
+    agent("solve", "echo more >> one.txt");
+    EXPECT_THAT(solve(), ElementsAre("solved")) << last.out;
+    EXPECT_EQ(remote("show solve/issue-ENG-1:one.txt"), "one\nmore");
+    EXPECT_EQ(read("one.txt"), "mine\n");
+    EXPECT_THAT(squads({"runs", "show", "last"}).out,
+                AllOf(HasSubstr("in a pull request"), Not(HasSubstr("Take them"))));
+}
+
+TEST_F(Solving, WorkThatCannotBePublishedIsSolvedAnewOnlyByName) {
+    ready("First");
+    forge.fail({.status = 403, .method = "POST"});
+    EXPECT_THAT(solve(), ElementsAre("failed"));
+    forge.release();
+    remote("branch -D solve/issue-ENG-1");
+    json({"gc", "--discard", "last"});
+    EXPECT_THAT(solve(), ElementsAre("failed"));
+    EXPECT_THAT(last.out, HasSubstr("solve it anew with -i ENG-1"));
+    EXPECT_THAT(solve({"-i", "ENG-1"}), ElementsAre("solved")) << last.out;
+    EXPECT_EQ(tries("solve"), 2);
+}
+
+TEST_F(Solving, ATicketWhosePlanHasBeenRunIsNotSolvedAgain) {
+    write(".gitignore", "node_modules\n");
+    commit();
+    git("push -q origin main");
+    ready("First");
+    json({"tracker", "import", "ENG-1"});
+    write(".squad/plans/tickets/01-story-eng-1.md", "# Plan\n## Tasks\n- Ignore dist\n");
+    agent("task-1", "echo dist/ >> .gitignore");
+    EXPECT_THAT(squads({"run", "ENG-1", "--on", "local"}).out, HasSubstr("Or open a pull request"));
+    EXPECT_THAT(solve(), ElementsAre("skipped"));
+    EXPECT_THAT(last.out, HasSubstr("its plan has been run"));
+
+    EXPECT_EQ(squads({"land", "last", "--pr", "--branch", "dist"}).exit, 0);
+
+    EXPECT_THAT(solve({"-i", "ENG-1"}), ElementsAre("skipped"));
+    EXPECT_THAT(text_of(last.json()["issues"][0]["pullRequest"]),
+                ::testing::EndsWith("/pull/1001"));
+    EXPECT_EQ(tries("solve"), 0);
 }
 
 TEST_F(Solving, AnAgentThatChangesNothingOpensNothing) {

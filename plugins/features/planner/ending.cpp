@@ -6,6 +6,7 @@
 #include <squads/turn.hpp>
 
 #include "filing.hpp"
+#include "plan_tasks.hpp"
 #include "record.hpp"
 
 namespace squads::planner {
@@ -29,7 +30,12 @@ std::string finding_lines(const stories::Findings& findings) {
 
 stories::Findings find_faults(const Host& host, const Job& job, const std::string& plan,
                               const fs::path& workspace) {
-    if (stories::read_tasks(plan).empty()) {
+    const stories::TaskList list = stories::read_tasks(plan);
+    if (list.doubt) {
+        return {{stories::FindingKind::MalformedMetadata, list.doubt->line, "",
+                 list.doubt->cause + ". " + list.doubt->remedy}};
+    }
+    if (list.tasks.empty()) {
         return {{stories::FindingKind::MalformedMetadata, 0, "",
                  "there is no task under \"## Implementation tasks\""}};
     }
@@ -156,13 +162,16 @@ Reply close_planning(const Host& host, const EndedRun& ended) {
 
 Reply tell_outcome(const Host& host, const EndedRun& ended) {
     const Json record = host.call("history.record", {{"run", ended.run}}).data;
-    Reply reply{.data = record, .failed = !record.value("success", false)};
+    const Places& places = host.places();
+    Reply reply{.data = host.call("journal.run", {{"id", ended.run}}).data,
+                .failed = !record.value("success", false)};
+    const Json file = record.value("planFile", Json());
+    reply.data["planPath"] =
+        file.is_string() ? Json(places.project / file.get<std::string>()) : Json();
     if (reply.failed) {
         return reply;
     }
-    const Places& places = host.places();
-    const std::string path =
-        display_path(places.project / record.at("planFile").get<std::string>(), places.current);
+    const std::string path = display_path(places.project / file.get<std::string>(), places.current);
     for (const auto& finding : record.at("validation").at("issues").get<stories::Findings>()) {
         host.warn(fmt::format("{}:{}: {}", path, finding.line, finding.detail));
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "contents.hpp"
+#include "plan_tasks.hpp"
 #include "progress.hpp"
 #include "trash.hpp"
 
@@ -66,6 +67,82 @@ std::string compose_plan(const Job& job, const Draft& draft, PlanFile& plan) {
     return std::string(trim(text.append(trim(body)))) + "\n";
 }
 
+bool may_begin_plan(const markdown::Line& line) {
+    return line.text.starts_with("# ") || line.text.starts_with("## ");
+}
+
+std::string_view fence_of(const markdown::Line& line) {
+    const bool is_fence = line.body.starts_with("```") || line.body.starts_with("~~~");
+    return is_fence ? line.body.substr(0, line.body.find_first_not_of(line.body[0])) : "";
+}
+
+// The line that closes the fence at `opening`, or the end. Models nest fences of one length, so one
+// that names a language opens another.
+size_t closing_of(const std::vector<markdown::Line>& lines, size_t opening) {
+    size_t depth = 1;
+    for (size_t at = opening + 1; at < lines.size(); ++at) {
+        if (const std::string_view fence = fence_of(lines[at]);
+            fence.starts_with(fence_of(lines[opening]))) {
+            depth = fence == lines[at].body ? depth - 1 : depth + 1;
+        }
+        if (depth == 0) {
+            return at;
+        }
+    }
+    return lines.size();
+}
+
+// What a fenced block holds from its first heading on, unless it is code.
+std::string_view fenced_document(std::string_view text, const std::vector<markdown::Line>& lines,
+                                 size_t opening, size_t closing) {
+    const std::string language =
+        fold_case(trim(lines[opening].body.substr(fence_of(lines[opening]).size())));
+    const auto inside = std::span(lines).subspan(opening, closing - opening);
+    const auto heading = std::ranges::find_if(inside, may_begin_plan);
+    if (heading == inside.end()) {
+        return {};
+    }
+    const std::string_view document =
+        Span{span_in(text, heading->text).begin, span_in(text, inside.back().text).end}.of(text);
+    const bool is_markdown = language == "markdown" || language == "md" ||
+                             (language.empty() && document.find("\n## ") != std::string_view::npos);
+    return is_markdown ? document : "";
+}
+
+// A fenced document is the plan if it has tasks, or if no title follows outside the fence.
+std::string_view find_plan_in(std::string_view text) {
+    const std::vector<markdown::Line> lines = markdown::split_lines(text);
+    std::string_view fenced;
+    std::string_view fence;
+    for (size_t at = 0; at < lines.size(); ++at) {
+        if (may_begin_plan(lines[at])) {
+            if (fenced.empty() || lines[at].text.starts_with("# ")) {
+                return text.substr(span_in(text, lines[at].text).begin);
+            }
+            break;
+        }
+        if (fence_of(lines[at]).empty()) {
+            continue;
+        }
+        const size_t opening = at;
+        at = closing_of(lines, opening);
+        if (const std::string_view document = fenced_document(text, lines, opening, at);
+            !document.empty()) {
+            fenced = document;
+            fence = at < lines.size() ? fence_of(lines[at]) : "";
+            if (!stories::read_tasks(document).tasks.empty()) {
+                break;
+            }
+        }
+    }
+    if (fenced.empty()) {
+        return text;
+    }
+    // A bare fence within the plan looks like its end, so it is the last that counts.
+    const std::string_view rest = text.substr(span_in(text, fenced).begin);
+    return fence.empty() ? rest : rest.substr(0, rest.rfind("\n" + std::string(fence)));
+}
+
 }  // namespace
 
 std::string plan_in_answer(std::string_view answer) {
@@ -73,18 +150,7 @@ std::string plan_in_answer(std::string_view answer) {
     std::string text =
         from_text<std::string>(to_text(replace_all(std::string(answer), "\r\n", "\n")));
     std::erase(text, '\0');
-    std::string_view fence;
-    for (const markdown::Line& line : markdown::split_lines(text)) {
-        if (line.text.starts_with("# ") || line.text.starts_with("## ")) {
-            const size_t begin = span_in(text, line.text).begin;
-            const size_t end = fence.empty() ? text.size() : text.rfind("\n" + std::string(fence));
-            return std::string(trim(text.substr(begin, end > begin ? end - begin : text.size())));
-        }
-        if (line.body.starts_with("```")) {
-            fence = fence.empty() ? line.body.substr(0, line.body.find_first_not_of('`')) : "";
-        }
-    }
-    return std::string(trim(text));
+    return std::string(trim(find_plan_in(text)));
 }
 
 Destination choose_destination(const Layout& layout, const Job& job, bool partial) {
@@ -129,7 +195,7 @@ PlanFile file_draft(const Layout& layout, const Job& job, const Draft& draft) {
     PlanFile& plan = destination.plan;
     const std::string text = compose_plan(job, draft, plan);
     layout.make(layout.plans() / job.feature);
-    stories::keep_ignore_block(layout);
+    stories::keep_ignore_patterns(layout);
     if (is_file(plan.path(layout))) {
         stories::Discarded item{
             .kind = "plan", .name = plan.name(), .paths = {"plans/" + plan.name()}};

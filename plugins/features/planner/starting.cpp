@@ -234,7 +234,7 @@ Reply copy_prompt(const Host& host, const KitConfig& config, const Story& story,
     const Destination destination =
         choose_destination(layout, job_for(config, story, request), false);
     const std::string prompt = prompts.to_copy(destination.plan);
-    stories::keep_ignore_block(layout);
+    stories::keep_ignore_patterns(layout);
     keep_earlier_copy(layout, destination.plan);
     const fs::path path = layout.root() / ".last-copy-prompt.md";
     replace_file(path, prompt);
@@ -286,7 +286,9 @@ Reply new_plan(const Host& host, const NewPlan& request) {
             .data = {{"id", follow.run}, {"status", RunStatus::Running}, {"story", story.name()}},
             .view = {view::text(follow.run)}};
     }
-    return {.follow = follow, .then = Call{"planning.outcome", {{"run", follow.run}}}};
+    // Null data has --json wait for the outcome.
+    return {
+        .data = nullptr, .follow = follow, .then = Call{"planning.outcome", {{"run", follow.run}}}};
 }
 
 }  // namespace squads::planner

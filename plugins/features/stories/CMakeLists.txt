@@ -1,6 +1,7 @@
 add_library(squads-story-format STATIC
     format/citations.cpp format/contents.cpp format/intake.cpp format/layout.cpp
-    format/plan_text.cpp format/project_files.cpp format/shelf.cpp format/trash.cpp)
+    format/plan_tasks.cpp format/plan_text.cpp format/project_files.cpp format/shelf.cpp
+    format/trash.cpp)
 squads_embed(squads-story-format templates/gitignore.txt templates/index.md templates/overview.md)
 target_include_directories(squads-story-format PUBLIC format)
 target_link_libraries(squads-story-format

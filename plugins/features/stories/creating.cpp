@@ -5,7 +5,6 @@
 #include <squads/support/locked_file.hpp>
 
 #include "contents.hpp"
-#include "kit_config.hpp"
 #include "ticket_files.hpp"
 #include "trash.hpp"
 
@@ -46,6 +45,18 @@ public:
 private:
     fs::path holder_;
 };
+
+// Empty if the project has none.
+std::string tracker_of(const Host& host) {
+    try {
+        return host.call("tracker.type", Json::object()).data.at("tracker").get<std::string>();
+    } catch (const Error& error) {
+        if (error.problem().code != "unknown_operation") {
+            throw;
+        }
+        return {};
+    }
+}
 
 std::string checked_ticket_id(const std::string& tracker, std::string_view typed) {
     std::string id(trim(typed));
@@ -112,7 +123,7 @@ bool shelve(const Layout& layout, const Story& story, const Staging& staging, bo
     const Descriptor lock = layout.lock();
     const std::optional<std::string> old = namesake(layout, story, force);
     layout.make(layout.stories() / story.feature);
-    keep_ignore_block(layout);
+    keep_ignore_patterns(layout);
     list_feature(layout, story.feature);
     if (old) {
         const std::string name = story.feature + "/" + *old;
@@ -174,7 +185,7 @@ Reply new_story(const Host& host, const NewStory& request) {
         throw invalid("usage", "a story needs a feature, and a --title or an --id",
                       R"(For example: squads new-story checkout --title "Pay by invoice")");
     }
-    const std::string tracker = request.no_tracker ? "" : KitConfig(host.places()).tracker();
+    const std::string tracker = request.no_tracker ? "" : tracker_of(host);
     const bool has_ticket = !tracker.empty() && !trim(request.id).empty();
     if (has_ticket && !request.no_fetch) {
         return import_ticket(host, request);
@@ -190,7 +201,10 @@ Reply new_story(const Host& host, const NewStory& request) {
 
 Reply link_ticket(const Host& host, const LinkRequest& request) {
     const Layout layout{host.places().project};
-    const std::string ticket = checked_ticket_id(KitConfig(host.places()).tracker(), request.id);
+    const bool is_url = request.id.find("://") != std::string::npos;
+    const std::string id =
+        is_url ? host.get<Ticket>("tracker.fetch", TicketId{request.id}).id : request.id;
+    const std::string ticket = checked_ticket_id(tracker_of(host), id);
     const Story story = find_story(host.places(), request.story);
     const Descriptor lock = layout.lock();
     LockedFile file(story.path(layout), max_input_bytes);

@@ -4,6 +4,7 @@
 
 #include <squads/support/git.hpp>
 
+#include "plan_tasks.hpp"
 #include "progress.hpp"
 #include "trash.hpp"
 
@@ -90,7 +91,7 @@ Reply describe_plan(const Layout& layout, const PlanFile& plan) {
     const LastRun* last = progress.last_run(plan);
     const std::string text = read_own_file(plan.path(layout));
     Json tasks = Json::array();
-    for (const PlannedTask& task : read_tasks(text)) {
+    for (const PlannedTask& task : read_tasks(text).tasks) {
         tasks.push_back({{"number", task.label}, {"title", task.title}, {"line", task.line}});
     }
     return document_reply(plan.path(layout), text,

@@ -154,21 +154,17 @@ doctor::Check check_folders(const Layout& layout, const Row& features, bool fix)
     return {.name = check.name, .detail = "created " + paths, .fixed = true};
 }
 
-doctor::Check check_ignore_block(const Layout& layout, bool fix) {
-    const auto missing = [&] {
-        return missing_ignore_patterns(
-            read_file_if_present(layout.project / ".gitignore", max_input_bytes).value_or(""));
-    };
-    const bool fixes = fix && !missing().empty();
+doctor::Check check_ignore_patterns(const Layout& layout, bool fix) {
+    const bool fixes = fix && !missing_ignore_patterns(layout).empty();
     if (fixes) {
-        keep_ignore_block(layout);
+        keep_ignore_patterns(layout);
     }
-    if (const Row patterns = missing(); !patterns.empty()) {
-        return {".gitignore", doctor::Health::Warning,
+    if (const Row patterns = missing_ignore_patterns(layout); !patterns.empty()) {
+        return {".squad/.gitignore", doctor::Health::Warning,
                 fmt::format("it lacks {}", fmt::join(patterns, ", ")),
                 fix ? "Add them by hand." : "Run `squads doctor --fix`.", !fix};
     }
-    return {.name = ".gitignore",
+    return {.name = ".squad/.gitignore",
             .detail = "keeps secrets, attachments, the trash and runs out of git",
             .fixed = fixes};
 }
@@ -252,7 +248,7 @@ Reply check_shelf(const Host& host, const doctor::Request& request) {
     doctor::Checks checks;
     if (is_folder(layout.stories()) || is_folder(layout.plans())) {
         checks.push_back(check_folders(layout, feature_names(layout), request.fix));
-        checks.push_back(check_ignore_block(layout, request.fix));
+        checks.push_back(check_ignore_patterns(layout, request.fix));
     }
     return {.data = checks};
 }

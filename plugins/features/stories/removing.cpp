@@ -57,6 +57,23 @@ Reply discard(const Layout& layout, const RemoveRequest& request, Discarded item
     return reply;
 }
 
+// A plan's number may also be the name of a story that has another plan.
+void refuse_second_meaning(const Places& places, const RemoveRequest& request,
+                           const PlanFile& plan) {
+    for (const Story& story : match_stories(places, request.target)) {
+        const auto other = std::ranges::find_if(story.plans, [&](const PlanFile& each) {
+            return each.name() != plan.name() && !(each.partial && story.is_planned());
+        });
+        if (other != story.plans.end() &&
+            (request.feature.empty() || story.feature == plan.feature)) {
+            throw invalid("ambiguous",
+                          fmt::format("'{}' may be the plan {}, or {} of the story {}",
+                                      request.target, plan.name(), other->name(), story.name()),
+                          "Give its file's name.");
+        }
+    }
+}
+
 Reply list_trash(const std::vector<Discarded>& items) {
     Reply reply{.data = {{"trash", Json::array()}},
                 .view = {view::table({"id", "kind", "name"}, {}),
@@ -118,6 +135,7 @@ Reply remove_story(const Host& host, const RemoveRequest& request) {
 
 Reply remove_plan(const Host& host, const RemoveRequest& request) {
     const PlanFile plan = find_plan(host.places(), request.target, request.feature);
+    refuse_second_meaning(host.places(), request, plan);
     return discard({host.places().project}, request, {.kind = "plan", .name = plan.name()}, {plan});
 }
 

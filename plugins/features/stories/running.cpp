@@ -10,6 +10,7 @@
 
 #include "citations.hpp"
 #include "documents.hpp"
+#include "plan_tasks.hpp"
 #include "progress.hpp"
 
 namespace squads::stories {
@@ -66,7 +67,11 @@ std::string plan_text_of(const fs::path& path) {
 }
 
 std::vector<PlannedTask> runnable_tasks(const std::string& text, const std::string& shown) {
-    std::vector<PlannedTask> tasks = read_tasks(text);
+    const auto [tasks, doubt] = read_tasks(text);
+    if (doubt) {
+        throw invalid("ambiguous_plan", fmt::format("{}:{}: {}", shown, doubt->line, doubt->cause),
+                      doubt->remedy);
+    }
     if (tasks.empty()) {
         throw invalid(
             "no_tasks", shown + " has no task that is still to do",

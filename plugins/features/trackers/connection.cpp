@@ -77,6 +77,7 @@ Connection::Connection(const Host& host, const Offer<TrackerInfo>& offer, const 
     site.workspace = site.workspace.empty() ? credential->details["organization"] : site.workspace;
     site.project = site.project.empty() ? credential->details["project"] : site.project;
     source_ = credential->source;
+    is_from_environment_ = credential->is_from_environment();
 }
 
 void Connection::require_credential() const {
@@ -111,9 +112,12 @@ Answer Connection::call(squads_tracker_call squads_tracker_v1::* function,
             problem.hint = fmt::format("It was asked without a token, as {}. {}", missing_->what(),
                                        missing_->problem().hint);
         } else if (problem.code == "auth" || problem.code == "forbidden") {
-            problem.hint =
-                trim(fmt::format("{} It is from {}; store another with `squads secrets set {}`.",
-                                 problem.hint, source_, type));
+            problem.hint = trim(fmt::format(
+                "{} It is from {}; {} `squads secrets set {}`.", problem.hint, source_,
+                is_from_environment_
+                    ? "change that variable, which wins over a stored token, or unset it and use"
+                    : "store another with",
+                type));
         }
         throw Error(error.status(), std::move(problem));
     }
@@ -179,8 +183,8 @@ const Offer<TrackerInfo>& Project::offer_for(const std::string& type) const {
     return *found;
 }
 
-bool Project::has_tracker() const {
-    return !settings.tracker.type.empty() || !remote().type.empty();
+std::string Project::tracker_type() const {
+    return settings.tracker.type.empty() ? remote().type : settings.tracker.type;
 }
 
 Connection Project::tracker(const Choice& changes) const {

@@ -36,6 +36,7 @@ private:
     const Host* host_;
     std::string source_;            // Of the credential.
     std::optional<Error> missing_;  // Or why there is none.
+    bool is_from_environment_ = false;
 };
 
 class Project {
@@ -43,7 +44,7 @@ public:
     explicit Project(const Host& host);
 
     // Where its tickets are: as config says, else at its remote.
-    bool has_tracker() const;
+    std::string tracker_type() const;  // Empty if it has none.
     Connection tracker(const Choice& changes = {}) const;
 
     // Where its pull requests go: as config says, else to its remote, else to its tracker.

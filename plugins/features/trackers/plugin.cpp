@@ -19,6 +19,10 @@ void require_words(std::string_view text, const std::string& what) {
     }
 }
 
+Reply tracker_type(const Host& host, const Nothing&) {
+    return {.data = {{"tracker", Project(host).tracker_type()}}};
+}
+
 Reply download(const Host& host, const AttachmentDownload& request) {
     return {.data = Project(host).tracker().download(request)};
 }
@@ -100,6 +104,7 @@ void declare_tickets(Plugin& plugin) {
           {"limit", "-n,--limit", Count, "N", "At most so many of each: 50, or 0 for all"},
           labels}},
         issues);
+    plugin.operation({"tracker.type"}, tracker_type);
     plugin.operation({"tracker.download"}, download);
     plugin.operation({"tracker.pull_request"}, pull_request);
     plugin.operation({"tracker.publish"}, publish);

@@ -12,16 +12,10 @@
 namespace squads::trackers {
 namespace {
 
+constexpr std::string_view announcement = "A pull request is ready for review:";
+
 RunOrigin origin_of(const Host& host, const Publication& request) {
-    RunOrigin origin;
-    try {
-        const Json story = host.call("stories.for_run", {{"run", request.run}}).data;
-        origin = story.is_object() ? story.get<RunOrigin>() : origin;
-    } catch (const Error& error) {
-        if (error.problem().code != "unknown_operation") {
-            throw;
-        }
-    }
+    RunOrigin origin = find_origin(host, request.run);
     origin.ticket = request.ticket.empty() ? origin.ticket : request.ticket;
     return origin;
 }
@@ -151,6 +145,7 @@ private:
     }
 
     void push() const {
+        remote_.require_own_branch(request_, forge_);
         if (const size_t own = remote_.commits_not_there(request_.begun_at); own > 0) {
             project_.host.warn(
                 fmt::format("the branch also has {} of yours that had not been pushed",
@@ -201,9 +196,8 @@ private:
             return false;
         }
         try {
-            tracker_->comment(
-                {ticket_->id, fmt::format("A pull request is ready for review: <{}>\n\n{}",
-                                          pull.url, receipts_of(run_))});
+            tracker_->comment({ticket_->id, fmt::format("{} <{}>\n\n{}", announcement, pull.url,
+                                                        receipts_of(run_))});
             return true;
         } catch (const Error& error) {
             throw failed(
@@ -228,6 +222,17 @@ private:
 
 Reply publish(const Host& host, const Publication& request) {
     return Publisher(host, request).publish();
+}
+
+std::optional<std::string> announced_pull(const Ticket& ticket) {
+    for (const TicketComment& comment : ticket.comments | std::views::reverse) {
+        const std::string_view line = first_line(trim(comment.body));
+        if (const size_t at = line.find("http");
+            line.starts_with(announcement) && at != std::string_view::npos) {
+            return clip(printable_line(line.substr(at, line.find_first_of(" >)]", at) - at)), 300);
+        }
+    }
+    return std::nullopt;
 }
 
 // The link of pull request 1 begins that of 12.

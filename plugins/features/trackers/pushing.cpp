@@ -49,15 +49,44 @@ size_t Remote::commits_not_there(const std::string& commit) const {
         git_.ask({"rev-list", "--count", commit, "--not", "--remotes=" + name_}).value_or("0"));
 }
 
-void Remote::push(const std::string& commit, const std::string& branch,
-                  const Connection& forge) const {
+ProcessResult Remote::try_push(Row options, const std::string& commit, const std::string& branch,
+                               const Connection& forge) const {
     constexpr std::int64_t longest_ms = 30 * 60'000;
     const Git git = git_.within(longest_ms);
-    const Row command{"push", "--no-follow-tags", "--", name_, commit + ":refs/heads/" + branch};
+    Row command = std::move(options);
+    command.insert(command.begin(), {"push", "--no-follow-tags"});
+    command.insert(command.end(), {"--", name_, commit + ":refs/heads/" + branch});
     ProcessResult result = git.outcome(command);
     if (result.exit_status != 0 && wants_credentials(result)) {
         result = with_token(git, forge.site).outcome(command);
     }
+    return result;
+}
+
+// A dry run asks the very server that a push goes to. Its failures are left for the push to report.
+void Remote::require_own_branch(const Publication& work, const Connection& forge) const {
+    const ProcessResult result =
+        try_push({"--dry-run", "--porcelain", "--no-verify"}, work.commit, work.branch, forge);
+    for (const std::string_view line : split(result.output, '\n')) {
+        // A fast-forward is " <TAB>FROM:TO<TAB>OLD..NEW".
+        const std::string_view range = line.substr(line.rfind('\t') + 1);
+        const std::string old(range.substr(0, range.find("..")));
+        if (line.starts_with(" \t") &&
+            git_.ask({"merge-base", "--is-ancestor", old, work.begun_at})) {
+            throw invalid(
+                "branch_taken",
+                fmt::format("'{}' already has a branch {}, which this run did not create", name_,
+                            work.branch),
+                fmt::format(
+                    "Name a new one with --branch. For a pull request into it, give --base {}.",
+                    shell_quote(work.branch)));
+        }
+    }
+}
+
+void Remote::push(const std::string& commit, const std::string& branch,
+                  const Connection& forge) const {
+    const ProcessResult result = try_push({}, commit, branch, forge);
     if (result.exit_status == 0) {
         return;
     }

@@ -16,10 +16,16 @@ public:
     bool has_branch(const std::string& branch) const;
     size_t commits_not_there(const std::string& commit) const;
 
+    // Refuses a branch that is there already, unless it ends in a commit of the run's.
+    void require_own_branch(const Publication& work, const Connection& forge) const;
+
     // Never by force. It uses git's own credentials, and else the forge's token.
     void push(const std::string& commit, const std::string& branch, const Connection& forge) const;
 
 private:
+    ProcessResult try_push(Row options, const std::string& commit, const std::string& branch,
+                           const Connection& forge) const;
+
     Git git_;
     std::string name_;
 };

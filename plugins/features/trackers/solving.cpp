@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <squads/stories.hpp>
 #include <squads/support/format.hpp>
 #include <squads/support/locked_file.hpp>
 
@@ -10,17 +11,10 @@
 #include "publishing.hpp"
 #include "pushing.hpp"
 #include "run_flags.hpp"
+#include "ticket_plan.hpp"
 
 namespace squads::trackers {
 namespace {
-
-constexpr Micros usual_ticket_cap = 5'000'000;
-constexpr std::int64_t usual_ticket_timeout_ms = 30 * 60'000;
-constexpr size_t longest_ticket = 64 << 10;
-
-constexpr const char* solve_text =
-#include "solve.md.inc"
-    ;
 
 struct SolveRequest {
     std::string repo;
@@ -32,9 +26,11 @@ struct SolveRequest {
     SQUADS_FIELDS(repo, issue, label, limit, check, fix_check)
 };
 
-std::string target_for(const Job& job) {
-    return "ticket:" + job.id;
-}
+// A ticket's pull requests.
+struct Pulls {
+    std::optional<PullRequest> own;
+    std::optional<std::string> other;  // The link to one that `land --pr` has opened.
+};
 
 std::string branch_for(const Job& job) {
     std::string name = job.id;
@@ -93,8 +89,8 @@ public:
                 batch_.jobs.push_back({ticket.id, ticket.title, ticket.url});
             }
         }
-        std::vector<std::optional<PullRequest>> pulls(batch_.jobs.size());
-        at_once(pulls.size(), [&](size_t index) { pulls[index] = pull_for(batch_.jobs[index]); });
+        std::vector<Pulls> pulls(batch_.jobs.size());
+        at_once(pulls.size(), [&](size_t index) { pulls[index] = pulls_for(batch_.jobs[index]); });
         const auto runs = host_.get<std::vector<RunReport>>("journal.runs");
         size_t chosen = 0;
         for (size_t index = 0; index < pulls.size(); ++index) {
@@ -120,7 +116,7 @@ public:
                                                      view::text(shown.tasks.at(0).prompt)});
             }
         }
-        const double each = to_usd(settings_.budget_micros.value_or(ticket_cap()));
+        const double each = to_usd(settings_.budget_micros.value_or(ticket_cap(host_.places())));
         reply.data["maxCostUsd"] = each * static_cast<double>(count);
         reply.view.push_back(view::note(
             fmt::format("Nothing was started. With -e it takes on {}, for at most {} each, and "
@@ -196,12 +192,29 @@ private:
         return label;
     }
 
-    Micros ticket_cap() const {
-        return load_config(host_.places()).agent_budget.value_or(usual_ticket_cap);
-    }
-
     std::optional<PullRequest> pull_for(const Job& job) const {
         return current_pull(forge_.pull_requests({branch_for(job)}));
+    }
+
+    Pulls pulls_for(const Job& job) const {
+        Pulls pulls{pull_for(job)};
+        pulls.other = pulls.own ? std::nullopt : announced_pull(tracker_.fetch(job.id));
+        return pulls;
+    }
+
+    // The latest run of a plan for it that is under way or has completed.
+    const RunReport* plan_run_for(const Job& job, const std::vector<RunReport>& runs) {
+        const auto found = std::ranges::find_if(runs, [&](const RunReport& run) {
+            if (!run.target.starts_with(plan_target_prefix) ||
+                (run.status != RunStatus::Running && run.status != RunStatus::Completed)) {
+                return false;
+            }
+            if (!tickets_by_run_.contains(run.id)) {
+                tickets_by_run_[run.id] = fold_case(find_origin(host_, run.id).ticket);
+            }
+            return tickets_by_run_[run.id] == fold_case(job.id);
+        });
+        return found == runs.end() ? nullptr : &*found;
     }
 
     static void settle(Job& job, Step step, std::string reason = {}) {
@@ -219,8 +232,22 @@ private:
     }
 
     // `runs` are newest first.
-    void decide(Job& job, const std::optional<PullRequest>& pull,
-                const std::vector<RunReport>& runs) const {
+    void decide(Job& job, const Pulls& pulls, const std::vector<RunReport>& runs) {
+        const RunReport* planned = pulls.own ? nullptr : plan_run_for(job, runs);
+        decide_by_own_run(job, pulls.own, runs);
+        if (pulls.other) {
+            job.pull_request = pulls.other;
+            settle(job, Step::Skip, "it has a pull request");
+        } else if (planned != nullptr && planned->status == RunStatus::Running) {
+            settle(job, Step::Skip, "a run of its plan is under way");
+        } else if (planned != nullptr && job.status == Step::Solve && !request_.issue) {
+            settle(job, Step::Skip,
+                   fmt::format("its plan has been run: squads land {} --pr", planned->id));
+        }
+    }
+
+    void decide_by_own_run(Job& job, const std::optional<PullRequest>& pull,
+                           const std::vector<RunReport>& runs) const {
         const auto last = std::ranges::find(runs, target_for(job), &RunReport::target);
         const std::optional<RunReport> run =
             last == runs.end()
@@ -259,30 +286,8 @@ private:
     }
 
     Json start_for(const Job& job) const {
-        const Ticket ticket = tracker_.fetch(job.id);
-        const Config config = load_config(host_.places());
-        const std::string check =
-            request_.check.value_or(check_command(config, host_.places().workspace));
-        const Micros cap = config.agent_budget.value_or(usual_ticket_cap);
-        PlanTask task{
-            .name = "solve",
-            .role = "engineer",
-            .prompt = {{.value = Value::Task},
-                       {.text = fmt::format("\n\n{}\n{}", solve_text,
-                                            as_untrusted("the ticket", clip(describe_ticket(ticket),
-                                                                            longest_ticket)))}},
-            .workspace = worktree_kind,
-            .check = project_check,
-            .title = one_line(ticket.title)};
-        const Plan plan{
-            .target = target_for(job),
-            .source = job.url,
-            .task = fmt::format("Resolve the ticket {}.", job.id),
-            .tasks = {std::move(task)},
-            .defaults = {config.backends, "sonnet", cap, usual_ticket_timeout_ms, worktree_kind},
-            .check_command = check,
-            .fix_check = request_.fix_check,
-            .distrusted = true};
+        Plan plan = plan_to_solve(host_.places(), job, tracker_.fetch(job.id), request_.check);
+        plan.fix_check = request_.fix_check;
         RunSettings settings = settings_;
         settings.on_success = landing_for(job);
         return {{"plan", plan}, {"settings", settings}};
@@ -294,8 +299,11 @@ private:
         try {
             const Descriptor lock = lock_folder(project_.state_folder("solving"));
             const std::optional<std::string> seen = job.run;
-            const std::optional<PullRequest> pull = pull_for(job);
-            decide(job, pull, host_.get<std::vector<RunReport>>("journal.runs"));
+            const Pulls pulls = pulls_for(job);
+            decide(job, pulls, host_.get<std::vector<RunReport>>("journal.runs"));
+            if (job.status == Step::Publish) {
+                finish(job);
+            }
             if (job.status == Step::Solve && job.run != seen) {
                 settle(job, Step::Skip, "another run has just tried it");
             } else if (job.status == Step::Solve) {
@@ -303,8 +311,6 @@ private:
             } else if (job.status == Step::Resume) {
                 return host_.get<Follow>("engine.resume",
                                          {{"id", job.run}, {"settings", settings_}});
-            } else if (job.status == Step::Publish) {
-                finish(job);
             }
         } catch (const Error& error) {
             if (std::ranges::none_of(batch_.jobs,
@@ -317,7 +323,8 @@ private:
         return std::nullopt;
     }
 
-    // The run has usually done this itself, and then nothing is done again.
+    // The run has usually done this itself, and then nothing is done again. Earlier work that can
+    // never be published is solved anew, if its ticket is asked for by name.
     void finish(Job& job) {
         try {
             const std::optional<PullRequest> pull = pull_for(job);
@@ -330,9 +337,16 @@ private:
             }
             settle(job, Step::Solved);
         } catch (const Error& error) {
-            settle(job, Step::Failed, error.what());
-            if (error.problem().code != "conflict") {
+            const std::string& code = error.problem().code;
+            if (job.pull_request || (code != "conflict" && code != "no_record")) {
+                settle(job, Step::Failed, error.what());
                 give_up_the_rest(job);
+            } else if (request_.issue && job.status == Step::Publish) {
+                settle(job, Step::Solve);
+            } else {
+                settle(
+                    job, Step::Failed,
+                    fmt::format("{}; solve it anew with -i {}", error.what(), shell_quote(job.id)));
             }
         }
     }
@@ -361,6 +375,7 @@ private:
     const Project project_;
     const Connection tracker_;
     const Connection forge_;
+    std::map<std::string, std::string> tickets_by_run_;
 };
 
 }  // namespace

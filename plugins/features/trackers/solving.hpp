@@ -1,7 +1,8 @@
 // `solve-issues`: one run for each ticket, which ends in a pull request.
 //
 // Nothing of its own records what has been solved. The journal knows a ticket's run by its target,
-// and the server its pull request by its branch, so there is no third record to fall behind.
+// and the server its pull request by its branch or by our comment on the ticket, so there is no
+// third record to fall behind.
 #pragma once
 
 #include "connection.hpp"

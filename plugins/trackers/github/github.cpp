@@ -305,7 +305,9 @@ private:
             if (std::ranges::none_of(stores, is_store)) {
                 continue;
             }
-            const std::string url = text.substr(at, text.find_first_of(" \t\n)>\"'", at) - at);
+            std::string url = text.substr(at, text.find_first_of(" \t\r\n)]<>|`\"'", at) - at);
+            // As in GitHub's own links, punctuation at the end belongs to the sentence.
+            url.erase(url.find_last_not_of(".,:;!?*_~") + 1);
             if (http::unescape(url).find("/../") == std::string::npos &&
                 std::ranges::count(attachments, url, &Attachment::url) == 0) {
                 const std::string path = url.substr(0, url.find_first_of("?#"));

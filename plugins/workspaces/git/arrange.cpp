@@ -61,10 +61,15 @@ Row checks_of(const WorkTask& task, bool isolated, const std::string& projects) 
     return checks;
 }
 
+bool wants_clean(const ArrangeRequest& request) {
+    return request.kind == clean_worktree_kind ||
+           std::ranges::count(request.tasks, clean_worktree_kind, &WorkTask::workspace) > 0;
+}
+
 bool chooses_worktrees(const Host& host, const ArrangeRequest& request, const Config& config,
                        bool in_repository) {
     const std::string& kind = request.kind.empty() ? config.workspace : request.kind;
-    const bool asked = request.kind == worktree_kind ||
+    const bool asked = request.kind == worktree_kind || wants_clean(request) ||
                        std::ranges::count(request.tasks, worktree_kind, &WorkTask::workspace) > 0;
     if (asked && !in_repository) {
         throw invalid("no_repository",
@@ -135,6 +140,7 @@ Arrangement arrange(const Host& host, const ArrangeRequest& request) {
     }
     settings.copy = config.copy;
     settings.open = request.open;
+    settings.clean = wants_clean(request);
     arrangement.settings = settings;
     return arrangement;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <squads/clean_worktree.hpp>
 #include <squads/support/trust.hpp>
 #include <squads/turn.hpp>
 
@@ -17,8 +18,9 @@ struct Settings {
     std::int64_t timeout_ms = 0;
     std::string setup;
     Row copy;
-    bool open = false;  // It is a team, which may go on while the user works too.
-    SQUADS_FIELDS(layout, project_check, guarded, timeout_ms, setup, copy, open)
+    bool open = false;   // It is a team, which may go on while the user works too.
+    bool clean = false;  // Its base is HEAD, whatever the checkout holds.
+    SQUADS_FIELDS(layout, project_check, guarded, timeout_ms, setup, copy, open, clean)
 };
 
 Arrangement arrange(const Host& host, const ArrangeRequest& request);

@@ -1,6 +1,7 @@
 #include "changes.hpp"
 
 #include <ranges>
+#include <squads/stories.hpp>
 #include <squads/support/format.hpp>
 
 #include "in_place.hpp"
@@ -17,13 +18,19 @@ Edits describe_edits(const Repository& repository, const RunReport& run) {
     Edits edits{"none"};
     Row sentences;
     if (changes.landed < changes.merged.size()) {
-        edits = {"branch",
-                 branch,
-                 "",
-                 {"See them: " + command("diff"), "Take them: " + command("land")}};
+        const bool is_published =
+            changes.at(changes.refs.published()).value_or(Commit{}).id == changes.merged.back().id;
+        edits = {"branch", branch, "", {"See them: " + command("diff")}};
+        if (!is_published) {
+            edits.next.push_back("Take them: " + command("land"));
+        }
+        if (!is_published && !find_origin(repository.host, run.id).ticket.empty()) {
+            edits.next.push_back("Or open a pull request: " + command("land") + " --pr");
+        }
         sentences.push_back(
-            fmt::format("The edits are on the branch {} ({}), not yet in your checkout.", branch,
-                        format_count(changes.merged.size(), "commit")));
+            fmt::format("The edits are on the branch {} ({}), {}.", branch,
+                        format_count(changes.merged.size(), "commit"),
+                        is_published ? "and in a pull request" : "not yet in your checkout"));
     } else if (!changes.undone.empty() && changes.in_place.empty()) {
         edits = {"saved", "", "", {"Put them back: " + command("land")}};
         sentences.emplace_back("The edits have been undone.");

@@ -70,6 +70,10 @@ void Isolated::load(const Repository& repository) {
 }
 
 Commit Isolated::checkout_now(const Repository& repository) const {
+    if (const std::optional<Commit> head =
+            run_.settings.clean ? repository.find("HEAD") : std::nullopt) {
+        return *head;
+    }
     WorkingTree checkout = WorkingTree::of_checkout(repository, run_.opened.keep / "base-index");
     checkout.private_paths = copies_;
     const std::string tree = checkout.snapshot().tree;

@@ -10,7 +10,7 @@ namespace {
 
 class Workspace {
 public:
-    static WorkspaceInfo info() { return {{shared_workspace, worktree_kind}}; }
+    static WorkspaceInfo info() { return {{shared_workspace, worktree_kind, clean_worktree_kind}}; }
 
     static Arrangement arrange(const Host& host, const ArrangeRequest& request) {
         return git::arrange(host, request);

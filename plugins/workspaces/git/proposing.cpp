@@ -1,3 +1,4 @@
+#include <squads/support/locked_file.hpp>
 #include <squads/ticket.hpp>
 
 #include "found_run.hpp"
@@ -10,11 +11,12 @@ struct Proposal {
     Commit begun_at;
 };
 
-Error tangled_with_uncommitted() {
+Error tangled_with_uncommitted(const Row& files) {
     return invalid(
         "conflict",
-        "the run's work builds on changes that you had not committed, which a pull request must "
-        "not publish",
+        fmt::format("the run's work builds on changes that you had not committed{}, which a pull "
+                    "request must not publish",
+                    files.empty() ? "" : " (" + name_some(files) + ")"),
         "Land it in your checkout without --pr, and commit and push what you want there.");
 }
 
@@ -27,7 +29,7 @@ Proposal from_branch(const FoundRun& run, bool squash) {
     const std::optional<Commit> start =
         base.subject == uncommitted_subject ? run.repository.find(base.parent) : base;
     if (!start) {
-        throw tangled_with_uncommitted();
+        throw tangled_with_uncommitted({});
     }
     const auto last = std::ranges::find(
         changes.merged, changes.at(refs.proposed_up_to()).value_or(Commit{}).id, &Commit::id);
@@ -38,7 +40,9 @@ Proposal from_branch(const FoundRun& run, bool squash) {
     }
     const std::optional<Commit> head = replay_from(run, done, onto, squash);
     if (!head) {
-        throw tangled_with_uncommitted();
+        const Commit& from = done == 0 ? base : changes.merged[done - 1];
+        throw tangled_with_uncommitted(
+            run.repository.merge_trees(from.tree, onto.tree, changes.merged.back().tree).conflicts);
     }
     run.repository.update_refs(fmt::format("update {} {}\nupdate {} {}\n", refs.proposed(),
                                            head->id, refs.proposed_up_to(),
@@ -58,7 +62,7 @@ Proposal from_checkout(const FoundRun& run, const Commit& head) {
     for (const Step& step : steps) {
         const Merge merge = run.repository.merge_trees(step.from, tree, step.to);
         if (!merge.conflicts.empty() || head.id.empty()) {
-            throw tangled_with_uncommitted();
+            throw tangled_with_uncommitted(merge.conflicts);
         }
         tree = merge.tree;
     }
@@ -118,10 +122,15 @@ Reply propose(const Host& host, const EditsRequest& request) {
         throw invalid("nothing_to_land", cause);
     }
     warn_of_gaps(host, run);
-    return host.call("tracker.publish",
-                     Publication{run.report.id, run.repository.layout.top, proposal.head.id,
-                                 proposal.begun_at.id, branch_begun_on(run), branch, request.base,
-                                 request.title, request.ticket, request.draft});
+    Reply reply = host.call(
+        "tracker.publish", Publication{run.report.id, run.repository.layout.top, proposal.head.id,
+                                       proposal.begun_at.id, branch_begun_on(run), branch,
+                                       request.base, request.title, request.ticket, request.draft});
+    if (reply.data.value("pushed", false) && !run.changes.merged.empty()) {
+        const Descriptor lock = lock_folder(run.repository.layout.own);
+        run.repository.set_ref(run.changes.refs.published(), run.changes.merged.back().id);
+    }
+    return reply;
 }
 
 }  // namespace squads::git

@@ -48,6 +48,7 @@ struct RunRefs {
     // The commit for its pull request, and how far along the branch that goes.
     std::string proposed() const { return folder() + "proposed"; }
     std::string proposed_up_to() const { return folder() + "proposed-up-to"; }
+    std::string published() const { return folder() + "published"; }  // As far as one has it.
 
     static std::string escape(const std::string& name) {
         std::string escaped;

@@ -1,6 +1,7 @@
 // What other plugins may know of stories and their plans.
 #pragma once
 
+#include <squads/host.hpp>
 #include <squads/report.hpp>
 
 namespace squads {
@@ -17,6 +18,19 @@ struct RunOrigin {
     std::string ticket;  // As the tracker spells it.
     SQUADS_FIELDS(title, plan, story, ticket)
 };
+
+// Empty for a run of anything else, and without the stories plugin.
+inline RunOrigin find_origin(const Host& host, const std::string& run) {
+    try {
+        const Json origin = host.call("stories.for_run", {{"run", run}}).data;
+        return origin.is_object() ? origin.get<RunOrigin>() : RunOrigin();
+    } catch (const Error& error) {
+        if (error.problem().code != "unknown_operation") {
+            throw;
+        }
+        return {};
+    }
+}
 
 // The request of `ended_topic`.
 struct EndedRun {

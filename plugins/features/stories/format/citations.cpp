@@ -51,10 +51,6 @@ Row words_in(std::string_view prose) {
     return split_words(plain);
 }
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
-
 bool has_one_of(const Row& words, std::initializer_list<std::string_view> wanted) {
     return std::ranges::any_of(words, [&](const auto& word) { return is_one_of(word, wanted); });
 }

@@ -102,8 +102,7 @@ Intake read_intake(std::string_view text) {
     Intake intake;
     IntakeLines lines(text);
     bool under_title = false;
-    bool has_ticket_line = false;
-    while ((intake.title.empty() || !has_ticket_line) && lines.next()) {
+    while ((intake.title.empty() || !intake.has_ticket_line) && lines.next()) {
         const std::string_view prose = lines.is_fenced() ? "" : lines.line;
         if (prose.starts_with('#')) {
             const std::string_view heading = heading_text(prose);
@@ -111,8 +110,8 @@ Intake read_intake(std::string_view text) {
         } else if (const auto tracker = after_label(prose, "tracker type")) {
             intake.tracker = fold_case(labelled_word(*tracker));
         } else if (const auto ticket = after_label(prose, ticket_label)) {
-            intake.ticket =
-                std::exchange(has_ticket_line, true) ? intake.ticket : labelled_word(*ticket);
+            intake.ticket = std::exchange(intake.has_ticket_line, true) ? intake.ticket
+                                                                        : labelled_word(*ticket);
         } else if (under_title && intake.title.empty() && !is_guidance(prose)) {
             intake.title = clip(lines.line, 300);
         }

@@ -11,6 +11,7 @@ struct Intake {
     std::string title;
     std::string tracker;
     std::string ticket;
+    bool has_ticket_line = false;  // Blank or not.
 };
 
 Intake read_intake(std::string_view text);

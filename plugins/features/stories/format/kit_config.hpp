@@ -41,12 +41,6 @@ public:
         return field ? field->yes_or_no() : usual;
     }
 
-    // Empty if there is none.
-    std::string tracker() const {
-        const std::string type = fold_case(text("tracker.type"));
-        return type == "none" ? "" : type;
-    }
-
 private:
     std::list<Document> documents_;
 };

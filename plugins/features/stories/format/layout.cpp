@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
+#include <set>
 #include <squads/support/locked_file.hpp>
 #include <squads/support/markdown.hpp>
 
 namespace squads::stories {
 namespace {
 
-// With squad-kit's markers, so that the two tools keep one block.
-constexpr std::string_view ignore_block =
+constexpr std::string_view ignore_patterns =
 #include "gitignore.txt.inc"
     ;
 
@@ -19,6 +19,20 @@ void refuse_link(const fs::path& path) {
         throw invalid("link", path.string() + " is a symbolic link",
                       "Put the file or folder itself there.");
     }
+}
+
+// Those of its .gitignore, without a leading slash. Git follows no link to one.
+std::set<std::string> patterns_in(const fs::path& folder) {
+    const fs::path path = folder / ".gitignore";
+    std::error_code ignored;
+    const std::string text = fs::is_symlink(path, ignored)
+                                 ? ""
+                                 : read_file_if_present(path, max_input_bytes).value_or("");
+    std::set<std::string> patterns;
+    for (const markdown::Line& line : markdown::split_lines(text)) {
+        patterns.emplace(line.body.substr(line.body.starts_with('/') ? 1 : 0));
+    }
+    return patterns;
 }
 
 bool is_letter_or_digit(utf8proc_int32_t code) {
@@ -81,47 +95,36 @@ std::string revision_of(std::string_view bytes) {
     return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
 }
 
-Row missing_ignore_patterns(std::string_view gitignore) {
-    const std::vector<markdown::Line> lines = markdown::split_lines(gitignore);
-    const auto has = [&](std::string_view pattern) {
-        return std::ranges::any_of(lines, [&](const markdown::Line& line) {
-            return line.body.substr(line.body.starts_with('/') ? 1 : 0) == pattern;
-        });
-    };
+Row missing_ignore_patterns(const Layout& layout) {
+    const std::set<std::string> outer = patterns_in(layout.project);
+    const std::set<std::string> own = patterns_in(layout.root());
+    if (outer.contains(".squad/") || outer.contains(".squad")) {
+        return {};
+    }
     Row missing;
-    for (const std::string_view pattern : split(ignore_block, '\n')) {
-        if (!pattern.starts_with('#') && !has(pattern) && !has(".squad/") && !has(".squad")) {
+    for (const std::string_view pattern : split(trim(ignore_patterns), '\n')) {
+        const std::string path(pattern.substr(1));
+        if (!own.contains(path) && !outer.contains(".squad/" + path)) {
             missing.emplace_back(pattern);
         }
     }
     return missing;
 }
 
-std::string with_ignore_block(std::string gitignore) {
-    const Row missing = missing_ignore_patterns(gitignore);
-    if (missing.empty()) {
-        return gitignore;
-    }
-    const std::string end(markdown::line_end_of(gitignore));
-    const std::vector<std::string_view> block = split(ignore_block, '\n');
-    const std::string patterns = fmt::format("{}{}", fmt::join(missing, end), end);
-    for (const markdown::Line& line : markdown::split_lines(gitignore)) {
-        if (line.body == block.back()) {
-            return gitignore.insert(span_in(gitignore, line.text).begin, patterns);
-        }
-    }
-    const std::string gap = gitignore.empty() ? "" : gitignore.ends_with(end) ? end : end + end;
-    return fmt::format("{}{}{}{}{}{}{}", gitignore, gap, block.front(), end, patterns, block.back(),
-                       end);
-}
-
-void keep_ignore_block(const Layout& layout) {
-    const fs::path path = layout.project / ".gitignore";
-    if (std::error_code ignored; fs::is_symlink(path, ignored)) {
-        return;  // Git does not follow it either.
+void keep_ignore_patterns(const Layout& layout) {
+    const fs::path path = layout.root() / ".gitignore";
+    if (std::error_code ignored;
+        fs::is_symlink(path, ignored) || missing_ignore_patterns(layout).empty()) {
+        return;
     }
     LockedFile file(path, max_input_bytes);
-    file.assign(with_ignore_block(file.text()));
+    std::string text = file.text();
+    const std::string_view end = markdown::line_end_of(file.text());
+    text += text.empty() || text.ends_with('\n') ? "" : end;
+    for (const std::string& pattern : missing_ignore_patterns(layout)) {
+        text.append(pattern).append(end);
+    }
+    file.assign(text);
     file.commit();
 }
 

@@ -38,9 +38,9 @@ std::string read_own_file(const fs::path& path);
 // Changes with the bytes.
 std::string revision_of(std::string_view bytes);
 
-// What the project's .gitignore lacks of the patterns that keep private files out of git.
-Row missing_ignore_patterns(std::string_view gitignore);
-std::string with_ignore_block(std::string gitignore);
-void keep_ignore_block(const Layout& layout);
+// The patterns that keep private files out of git go into .squad/.gitignore, as an uncommitted edit
+// to the project's own would be in the way of an agent's. Those that it has already are left out.
+Row missing_ignore_patterns(const Layout& layout);
+void keep_ignore_patterns(const Layout& layout);
 
 }  // namespace squads::stories

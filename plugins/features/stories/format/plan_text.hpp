@@ -1,4 +1,4 @@
-// What a plan's file says: where it came from, its title, and its tasks.
+// What a plan's file says: where it came from, its title, and what its headings mean.
 #pragma once
 
 #include <squads/support/files.hpp>
@@ -26,17 +26,24 @@ struct PlanHead {
 // The beginning of the text is enough.
 PlanHead read_plan_head(std::string_view text);
 
-struct PlannedTask {
-    std::string label;  // Its number in the plan: "2", "2.1".
-    std::string title;
-    std::string text;
-    std::vector<size_t> after;  // Positions of earlier tasks.
-    size_t line = 0;
+struct Numbered {
+    std::string_view label;  // Empty if there is no number.
+    std::string_view title;
+    bool named = false;  // "Task 2", not "2".
 };
 
-// Those that are not ticked off. Each comes after the one before it, unless it has a line such as
-// "Depends on: 1, 2" or "Depends on: none".
-std::vector<PlannedTask> read_tasks(std::string_view text);
+// "2. Title", "2 — Title", "Task 2: Title", "2.1 Title"
+Numbered task_number(std::string_view heading);
+
+using Names = std::initializer_list<std::string_view>;
+bool is_one_of(std::string_view name, Names names);
+
+// A section is known by its whole heading. The first three may hold the tasks, the surest first.
+bool heads_tasks(const markdown::Line& line);
+bool heads_steps(const markdown::Line& line);
+bool heads_plan(const markdown::Line& line);
+bool heads_aside(const markdown::Line& line);     // What is under it is not to be done now.
+bool may_head_tasks(const markdown::Line& line);  // It only begins or ends with the word.
 
 std::vector<markdown::Line> classified_lines(std::string_view text);
 

@@ -68,7 +68,8 @@ std::optional<Intake> load_intake(Skimmer& folder, const std::string& id) {
     if (is_cut && (intake.tracker.empty() || intake.title.empty() || intake.ticket.empty())) {
         intake = read_intake(folder.read(path, 1 << 20).value_or(""));
     }
-    if (intake.ticket.empty() && (is_issue_key(id) || (is_number(id) && !intake.tracker.empty()))) {
+    // A blank id says that there is no ticket, and a number may be anything.
+    if (intake.ticket.empty() && !intake.has_ticket_line && is_issue_key(id)) {
         intake.ticket = id;
     }
     return intake;

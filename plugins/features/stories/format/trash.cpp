@@ -23,7 +23,7 @@ void move_path(const Layout& layout, const fs::path& from, const fs::path& to) {
 }
 
 void open_bin(const Layout& layout, Discarded& item) {
-    keep_ignore_block(layout);
+    keep_ignore_patterns(layout);
     std::int64_t time = now_ms();
     do {
         item.id = replace_all(replace_all(format_iso_time(time++), ":", "-"), ".", "-");
