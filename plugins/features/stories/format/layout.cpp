@@ -1,5 +1,6 @@
 #include "layout.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <utf8proc.h>
 
@@ -113,19 +114,17 @@ Row missing_ignore_patterns(const Layout& layout) {
 
 void keep_ignore_patterns(const Layout& layout) {
     const fs::path path = layout.root() / ".gitignore";
-    if (std::error_code ignored;
-        fs::is_symlink(path, ignored) || missing_ignore_patterns(layout).empty()) {
+    const Row missing = missing_ignore_patterns(layout);
+    if (std::error_code ignored; missing.empty() || fs::is_symlink(path, ignored)) {
         return;
     }
-    LockedFile file(path, max_input_bytes);
-    std::string text = file.text();
-    const std::string_view end = markdown::line_end_of(file.text());
-    text += text.empty() || text.ends_with('\n') ? "" : end;
-    for (const std::string& pattern : missing_ignore_patterns(layout)) {
-        text.append(pattern).append(end);
-    }
-    file.assign(text);
-    file.commit();
+    // No LockedFile, since the caller may hold this folder's lock.
+    const std::string text = read_file_if_present(path, max_input_bytes).value_or("");
+    const std::string_view end = markdown::line_end_of(text);
+    write_all(open_file(path, O_WRONLY | O_CREAT | O_APPEND),
+              fmt::format("{}{}{}", text.empty() || text.ends_with('\n') ? "" : end,
+                          fmt::join(missing, end), end),
+              path);
 }
 
 }  // namespace squads::stories
