@@ -61,14 +61,24 @@ void prepare_process() {
     }
 }
 
+void equip(loader::Session& session, bool json) {
+    runner::offer_system_operations(session);
+    session.offer<Nothing>("host.json", [json](const Nothing&) { return json; });
+    session.with_another = [&session](loader::Session::Warn warn, const auto& work) {
+        loader::Session own(session.registry(), session.places(), std::move(warn));
+        runner::RunOperations runs(own);
+        equip(own, true);
+        work(own);
+    };
+}
+
 class Invocation {
 public:
     explicit Invocation(const Line& line)
         : line_(line),
           session_(registry_, places_, [this](std::string_view text) { warn(text); }),
           runs_(session_) {
-        runner::offer_system_operations(session_);
-        session_.offer<Nothing>("host.json", [this](const Nothing&) { return line_.json; });
+        equip(session_, line.json);
         session_.on_progress = [this](std::string_view text) { show_progress(text); };
     }
 

@@ -128,28 +128,6 @@ RunReport drive(runner::ClaimedRun run, const Follow& request, const loader::Ses
     return report;
 }
 
-std::optional<Edits> find_edits(const loader::Session& session, const RunReport& report) {
-    if (std::ranges::none_of(report.results,
-                             [](const TaskReport& task) { return task.workspace.has_value(); })) {
-        return std::nullopt;
-    }
-    for (const std::string& provider : session.providers(edits_topic)) {
-        try {
-            const Json edits = session
-                                   .call(provider, RunReport{.id = report.id,
-                                                             .status = report.status,
-                                                             .workspace = report.workspace})
-                                   .data;
-            if (!edits.is_null()) {
-                return edits.get<Edits>();
-            }
-        } catch (const Error& error) {
-            session.warn(error.what());
-        }
-    }
-    return std::nullopt;
-}
-
 RunReport look_on(const Follow& request, runner::RunOperations& runs, const Terminal* terminal) {
     const journal::RunNumber run = runs.find(request.run).number;
     if (request.mode == FollowMode::History) {
@@ -168,7 +146,7 @@ RunReport follow(const Follow& request, const loader::Session& session, runner::
                            ? drive(runs.take(request.run), request, session, runs, terminal)
                            : look_on(request, runs, terminal);
     if (!is_log(request)) {
-        report.edits = find_edits(session, report);
+        report.edits = runner::find_edits(session, report);
     }
     if (terminal != nullptr && !is_log(request)) {
         const bool after_lines =

@@ -49,8 +49,8 @@ std::string describe_event(const journal::EventRecord& event) {
         return describe_start(data) +
                (data.contains("executor") ? " (in " + data.value("executor", "") + ")" : "");
     }
-    if (event.type == Thought::type) {
-        return format_duration(data.get<Thought>().milliseconds);
+    if (event.type == Thought::type || event.type == Throttled::type) {
+        return format_duration(data.value("milliseconds", std::int64_t{0}));
     }
     if (event.type == ToolCall::type || event.type == Denial::type) {
         return data.value("tool", "") + " " + data.value("detail", "");

@@ -51,13 +51,13 @@ public:
     template <class T>
     void unpack(T& value) {
         if constexpr (std::is_scalar_v<T>) {
-            std::memcpy(&value, take(sizeof value).data(), sizeof value);
+            take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         } else if constexpr (std::is_same_v<T, std::string>) {
             value = text();
         } else if constexpr (std::is_same_v<T, Json>) {
             value = parse_json(text());
         } else if constexpr (Record<T>) {
-            std::apply([this](auto&... field) { (unpack(field), ...); }, value.fields());
+            std::apply([&](auto&... field) { (this->unpack(field), ...); }, value.fields());
         } else if constexpr (Optional<T>) {
             if (take(1)[0] != 0) {
                 unpack(value.emplace());

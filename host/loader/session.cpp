@@ -3,6 +3,7 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <squads/operations.h>
+#include <squads/threads.h>
 
 #include <squads/support/text.hpp>
 #include <squads/tables.hpp>
@@ -60,9 +61,27 @@ squads_status serve_table(const squads_host* host, const char* plugin, const cha
     });
 }
 
+squads_status serve_own_host(const squads_host* host, const squads_sink* warnings,
+                             void (*work)(void*, const squads_host*), void* context,
+                             const squads_sink* out) noexcept {
+    return abi::guard(*out, [&] {
+        std::mutex warning;
+        session_of(host).with_another(
+            [&](std::string_view line) {
+                const std::scoped_lock lock(warning);
+                abi::write(*warnings, line);
+            },
+            [&](const Session& own) { work(context, &own); });
+    });
+}
+
 const void* find_service(const squads_host*, const char* id) noexcept {
     static constexpr squads_services_v1 services{serve_call, serve_log};
     static constexpr squads_tables_v1 tables{serve_table};
+    static constexpr squads_threads_v1 threads{serve_own_host};
+    if (id == std::string_view(SQUADS_THREADS_V1)) {
+        return &threads;
+    }
     if (id == std::string_view(SQUADS_TABLES_V1)) {
         return &tables;
     }
@@ -109,6 +128,7 @@ Session::Session(const Registry& registry, Places places, Warn warn)
 std::unique_ptr<Session> Session::branch() const {
     auto branch = std::make_unique<Session>(registry_, places_, warn_);
     branch->own_ = own_;
+    branch->with_another = with_another;
     return branch;
 }
 

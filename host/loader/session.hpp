@@ -23,6 +23,9 @@ public:
 
     Warn on_progress = [](std::string_view) {};
 
+    // Calls `work` with a session that shares nothing with this but the plugins. See threads.h.
+    std::function<void(Warn warn, const std::function<void(const Session&)>& work)> with_another;
+
     // Adds one of the host's own operations. Plugins call it as they would each other's.
     template <class Request, class Handler>
     void offer(const std::string& name, Handler handler) {

@@ -191,6 +191,7 @@ void Attempt::accept_event(const Json& event) {
         follow(event.get<Transcript>());
     } else if (type == Throttled::type) {
         news_.throttled_ms = event.get<Throttled>().milliseconds;
+        news_.notes.push_back({type, Throttled{news_.throttled_ms}});
     } else if (type == Delivered::type) {
         news_.delivered.push_back(event.get<Delivered>().id);
     } else if (type == Failure::type) {

@@ -2,11 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/random.h>
 
 #include <squads/budget.hpp>
 #include <squads/support/calendar.hpp>
 #include <squads/support/format.hpp>
+#include <squads/support/processes.hpp>
+#include <squads/support/random.hpp>
 #include <squads/support/text.hpp>
 #include <squads/support/watching.hpp>
 #include <thread>
@@ -38,16 +39,8 @@ struct RunName {
 
 // It sorts by time in a folder listing; its random end keeps apart runs of the same second.
 std::string new_run_id(std::int64_t now) {
-    constexpr std::string_view letters = "0123456789abcdefghjkmnpqrstvwxyz";
-    std::array<unsigned char, 5> noise{};
-    if (::getrandom(noise.data(), noise.size(), 0) < 0) {
-        throw io_error("read", "random numbers");
-    }
-    std::string id = format_local_time(now, "%Y%m%d-%H%M%S-");
-    for (const unsigned char byte : noise) {
-        id += letters[byte % letters.size()];
-    }
-    return id;
+    return format_local_time(now, "%Y%m%d-%H%M%S-") +
+           random_text(5, "0123456789abcdefghjkmnpqrstvwxyz");
 }
 
 void check_task(const loader::Session& session, const Plan& plan) {
@@ -139,6 +132,28 @@ void require_headroom(journal::Journal& journal, const ClaimedRun& run) {
 
 }  // namespace
 
+std::optional<Edits> find_edits(const loader::Session& session, const RunReport& report) {
+    if (std::ranges::none_of(report.results,
+                             [](const TaskReport& task) { return task.workspace.has_value(); })) {
+        return std::nullopt;
+    }
+    for (const std::string& provider : session.providers(edits_topic)) {
+        try {
+            const Json edits = session
+                                   .call(provider, RunReport{.id = report.id,
+                                                             .status = report.status,
+                                                             .workspace = report.workspace})
+                                   .data;
+            if (!edits.is_null()) {
+                return edits.get<Edits>();
+            }
+        } catch (const Error& error) {
+            session.warn(error.what());
+        }
+    }
+    return std::nullopt;
+}
+
 RunOperations::RunOperations(loader::Session& session) : session_(session) {
     session.offer<StartRequest>("engine.preview", [this](StartRequest request) {
         return preview(std::move(request), Purpose::Preview);
@@ -178,6 +193,11 @@ RunOperations::RunOperations(loader::Session& session) : session_(session) {
     });
     session.offer<RunName>("journal.run", [this](const RunName& request) {
         return journal::report_of(journal().snapshot(find(request.id).number));
+    });
+    session.offer<RunName>("journal.summary", [this](const RunName& request) {
+        RunReport report = journal::report_of(journal().snapshot(find(request.id).number));
+        report.edits = find_edits(session_, report);
+        return report;
     });
 }
 
@@ -370,9 +390,9 @@ Follow RunOperations::hand_over(ClaimedRun run, bool detach) {
     const Descriptor nowhere = open_file("/dev/null", O_RDWR);
     const Descriptor log =
         open_file(run.snapshot.run.folder() + "/runner.log", O_WRONLY | O_CREAT | O_APPEND);
-    spawn(
+    reap_later(spawn(
         {loader::own_program(), detached_command, id}, {},
-        {nowhere.get(), nowhere.get(), log.get(), run.claim.lock.get(), run.claim.listener.get()});
+        {nowhere.get(), nowhere.get(), log.get(), run.claim.lock.get(), run.claim.listener.get()}));
     return {id, FollowMode::Attach};
 }
 

@@ -9,6 +9,9 @@ namespace squads::runner {
 // The hidden command of a runner in the background. Its claim arrives as descriptors 3 and 4.
 inline constexpr const char* detached_command = "__run";
 
+// Where the plugins say that a run's edits are.
+std::optional<Edits> find_edits(const loader::Session& session, const RunReport& report);
+
 class RunOperations {
 public:
     explicit RunOperations(loader::Session& session);

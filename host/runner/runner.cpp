@@ -179,6 +179,10 @@ void Runner::perform(effect::Changed& changed) {
     }
     if (state.failure) {
         data["error"] = state.failure->message;
+        data["errorCode"] = state.failure->kind;
+        if (state.failure->resets_at) {
+            data["resetsAt"] = *state.failure->resets_at;
+        }
     }
     recorder_.add_event(record.name, squads::name_of(state.status), std::move(data));
     if (state.status == Completed && run_.assignments.rules.tasks[changed.task].paid) {

@@ -9,5 +9,6 @@ squads_add_plugin(${name} DIRECTORY "${folder}" SOURCES "${CMAKE_CURRENT_LIST_DI
 squads_embed(squads-plugin-${name} detector.json)
 target_compile_definitions(squads-plugin-${name} PRIVATE
     DETECTOR_NAME="${name}" DETECTOR_TITLE="${title}")
+set_property(GLOBAL APPEND PROPERTY SQUADS_BUNDLED_PLUGINS squads-plugin-${name})
 add_dependencies(product squads-plugin-${name})
 install(FILES "${folder}/${name}.so" "${folder}/${name}.json" DESTINATION ${SQUADS_LIB_DIR}/plugins)

@@ -19,6 +19,7 @@ add_library(squads-support STATIC
     squads/support/ownership.cpp
     squads/support/prices.cpp
     squads/support/processes.cpp
+    squads/support/runner_watch.cpp
     squads/support/sockets.cpp
     squads/support/text.cpp
     squads/support/trust.cpp)
@@ -55,6 +56,13 @@ add_library(squads-http STATIC
     squads/support/http_url.cpp)
 target_link_libraries(squads-http PUBLIC squads-support PRIVATE CURL::libcurl Boost::headers)
 squads_compile_as_one(squads-http)
+
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.81 REQUIRED COMPONENTS url)
+add_library(squads-web-server STATIC squads/support/web_server.cpp)
+target_link_libraries(squads-web-server
+    PUBLIC squads-support PRIVATE $<LINK_ONLY:Boost::url> Boost::headers)
+squads_compile_as_one(squads-web-server)
 
 add_library(squads-yaml-tree STATIC squads/support/yaml_extent.cpp squads/support/yaml_tree.cpp)
 target_link_libraries(squads-yaml-tree PUBLIC squads-documents PRIVATE yaml-cpp)

@@ -6,7 +6,11 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <link.h>
+#include <squads/detector.h>
+#include <squads/executor.h>
 #include <squads/operations.h>
+#include <squads/registry.h>
+#include <squads/tracker.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -55,6 +59,14 @@ void exports_one_symbol(const fs::path& library) {
                         clip(fmt::to_string(fmt::join(exported, ", ")), 200)));
 }
 
+// Every table begins so. Of these, the kit can try no more without a server or a process to look
+// at.
+struct Describing {
+    squads_status (*describe)(const squads_sink* out);
+};
+constexpr std::array described_tables{SQUADS_DETECTOR_V1, SQUADS_EXECUTOR_V1, SQUADS_REGISTRY_V1,
+                                      SQUADS_TRACKER_V1};
+
 const squads_plugin& load(const fs::path& library) {
     void* handle = ::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
     require(handle != nullptr, handle == nullptr ? ::dlerror() : "");
@@ -71,9 +83,10 @@ const squads_plugin& load(const fs::path& library) {
             fmt::format("it calls itself '{}', which is not its file's name", plugin->name));
     require(plugin->find("squads.unheard-of/1") == nullptr,
             "find() gives a table for an id that it cannot know");
-    require(
-        plugin->find(SQUADS_BACKEND_V1) != nullptr || plugin->find(SQUADS_OPERATIONS_V1) != nullptr,
-        "it offers no table");
+    const auto offers = [&](const char* id) { return plugin->find(id) != nullptr; };
+    require(offers(SQUADS_BACKEND_V1) || offers(SQUADS_OPERATIONS_V1) ||
+                offers(SQUADS_WORKSPACE_V1) || std::ranges::any_of(described_tables, offers),
+            "it offers no table");
     return *plugin;
 }
 
@@ -124,6 +137,14 @@ void matches_manifest(const fs::path& library, const squads_plugin& plugin) {
             is_described<WorkspaceInfo>(manifest, "workspace",
                                         table_of<squads_workspace_v1>(plugin, SQUADS_WORKSPACE_V1)),
         "the manifest beside it is from another build");
+}
+
+void describes_itself(const Describing& table) {
+    require(table.describe != nullptr, "its `describe` is NULL");
+    const Json description = parse_json(abi::receive(table.describe));
+    require(description.is_object(), "its `describe` writes no JSON object");
+    require(description == parse_json(abi::receive(table.describe)),
+            "it describes itself differently each time");
 }
 
 void offers_workspace(const squads_workspace_v1& table) {
@@ -177,6 +198,12 @@ bool examine(const fs::path& library, const Row& captures) {
     }
     if (const auto* table = table_of<squads_workspace_v1>(*plugin, SQUADS_WORKSPACE_V1)) {
         examiner.examine({"offers a workspace", [&] { offers_workspace(*table); }});
+    }
+    for (const char* id : described_tables) {
+        if (const auto* table = table_of<Describing>(*plugin, id)) {
+            examiner.examine(
+                {fmt::format("describes its {}", id), [&] { describes_itself(*table); }});
+        }
     }
     examiner.examine({"matches its manifest", [&] { matches_manifest(library, *plugin); }});
     return examiner.passed;

@@ -5,6 +5,7 @@
 #include <squads/operations.h>
 #include <squads/services.h>
 #include <squads/tables.h>
+#include <squads/threads.h>
 #include <squads/workspace.h>
 
 #define SIZE(type, size) _Static_assert(sizeof(type) == (size), #type)
@@ -43,6 +44,11 @@ typedef int32_t (*call_function)(const squads_host*, const char*, squads_bytes, 
 SIZE(squads_services_v1, 16);
 FIELD(squads_services_v1, call, 0, call_function);
 FIELD(squads_services_v1, log, 8, void (*)(const squads_host*, int32_t, squads_bytes));
+
+SIZE(squads_threads_v1, 8);
+FIELD(squads_threads_v1, with_own_host, 0,
+      int32_t (*)(const squads_host*, const squads_sink*, void (*)(void*, const squads_host*),
+                  void*, const squads_sink*));
 
 SIZE(squads_operations_v1, 16);
 FIELD(squads_operations_v1, describe, 0, describe_function);

@@ -73,7 +73,7 @@ int main(int argc, char** argv) {
     isolate();
     fmt::print("| Work | Measured | Result | Target |\n|---|---|---|---|\n");
     for (const auto& [name, group] : groups()) {
-        if (argc == 1 || argv[1] == std::string_view(name)) {
+        if (argc == 1 || std::count(argv + 1, argv + argc, std::string_view(name)) > 0) {
             group();
         }
     }

@@ -137,7 +137,7 @@ TEST_F(Budget, AnUnpricedModelCountsAtTheDearestRatesUntilTheUserPricesIt) {
     agents(1, {{"model", "brand-new"}});
     const ModelServer server(*this, [](const auto&) { return say("ok"); });
     const Json guessed = json({"run", "r.json"});
-    EXPECT_EQ(cost_of(guessed), 10'000 + 2'500 + 3'750 + 5'000);
+    EXPECT_EQ(cost_of(guessed), 15'000 + 3'750 + 4'500 + 7'500);
     EXPECT_EQ(guessed["costEstimated"], true);
 
     write(home / ".squad/prices.json",

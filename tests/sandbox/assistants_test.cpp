@@ -20,7 +20,7 @@ protected:
 
     const Profile& profile() const { return profiles().at(GetParam()); }
 
-    void serve(ModelServer::Script script) {
+    void serve(const ModelServer::Script& script) {
         profile().connect(*this, server.emplace(script).url());
     }
 

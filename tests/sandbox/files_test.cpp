@@ -95,13 +95,15 @@ TEST_F(SandboxFiles, ASecretIsHiddenHoweverItIsReached) {
 
 TEST_F(SandboxFiles, TheUsersOwnIgnoreRulesHold) {
     write("a.private", "");
+    write("a.stray", "");
     write(home / ".config/git/ignore", "*.private\n");
-    output_of("git clean -fd");
+    output_of("git clean -f");
     write(home / "rules", "*.private\n");
     fs::remove(home / ".config/git/ignore");
     git("config --global core.excludesFile '~/rules'");
-    output_of("git clean -fd");
+    output_of("git clean -f");
     EXPECT_TRUE(has("a.private"));
+    EXPECT_FALSE(has("a.stray"));
 }
 
 TEST_F(SandboxFiles, ALinkInPlaceOfAnArtifactIsNotFollowed) {

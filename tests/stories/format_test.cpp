@@ -68,8 +68,7 @@ TEST(StoryFormat, ASectionIsKnownByItsWholeHeading) {
           "## Tasks\n1. A\n2. B\n### Notes\n- C\n", "# Tasks\n1. A\n2. B\n",
           "# Task 1: A\n## Steps\n- C\n# Task 2: B\n",
           "# Phase 2: Faster tasks\n## Tasks\n- A\n- B\n",
-          "## Tasks\n### 1. [x] C\n### [X] 2. D\n### 3. [ ] A\n### 4. B\nDepends on: 1, 3 (its "
-          "table)\n",
+          "## Tasks\n### 1. [x] C\n### [X] 2. D\n### 3. [ ] A\n### 4. B\nDepends on: 1, 3 (it)\n",
           "## Tasks\n### C\n- [x] one\n- [x] two\n### A\n- [ ] three\n### B\n"}) {
         EXPECT_THAT(task_titles(text), ElementsAre("A", "B")) << text;
     }

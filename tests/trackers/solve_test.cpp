@@ -118,7 +118,7 @@ TEST_F(Solving, ItBeginsFromHeadWithoutUncommittedChanges) {
     write("broken", "");
     agent("solve", "echo more >> one.txt");
     EXPECT_THAT(solve(), ElementsAre("solved")) << last.out;
-    EXPECT_EQ(remote("show solve/issue-ENG-1:one.txt"), "one\nmore");
+    EXPECT_EQ(remote("show solve/issue-ENG-1:one.txt"), git("show HEAD:one.txt") + "\nmore");
     EXPECT_EQ(read("one.txt"), "mine\n");
     EXPECT_THAT(squads({"runs", "show", "last"}).out,
                 AllOf(HasSubstr("in a pull request"), Not(HasSubstr("Take them"))));

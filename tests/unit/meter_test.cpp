@@ -7,11 +7,10 @@ namespace squads::testing {
 namespace {
 
 Prices sample_prices() {
-    return Prices(
-        {{"small-1", {.rates = {1, 5, 1.25, 2, 0.1}}},
-         {"small-1-20270101", {.rates = {2, 5}}},
-         {"long-1", {.rates = {1, 5}, .long_context = LongContext{1000, {2, 10}}}},
-         {"large-1", {.rates = {10, 50}}}});
+    return Prices({{"small-1", {.rates = {1, 5, 1.25, 2, 0.1}}},
+                   {"small-1-20270101", {.rates = {2, 5}}},
+                   {"long-1", {.rates = {1, 5}, .long_context = LongContext{1000, {2, 10}}}},
+                   {"large-1", {.rates = {10, 50}}}});
 }
 
 Micros sample_cost(std::string_view model, const Tokens& tokens, bool one_call = true) {

@@ -153,7 +153,7 @@ Launch launch_for(const AttemptSpec& spec) {
     if (spec.permissions == Permissions::Full) {
         launch.argv.emplace_back("--auto");
     } else if (spec.permissions == Permissions::Read) {
-        launch.environment["OPENCODE_DISABLE_PROJECT_CONFIG"] = "1";
+        launch.environment["OPENCODE_DISABLE_PROJECT_CONFIG"].emplace("1");
     }
     return launch;
 }

@@ -131,7 +131,7 @@ Access access_of(const Dispatch& dispatch) {
     }
     for (const auto& [name, value] : all) {
         if (matches_any(needs.variables, name)) {
-            settings += name + "=" + value + "\n";
+            settings += fmt::format("{}={}\n", name, value);
         }
     }
     Access access{.endpoints = endpoints_named_in(settings)};

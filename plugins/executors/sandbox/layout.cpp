@@ -17,7 +17,8 @@ constexpr const char* system_folders[] = {"/usr",  "/etc",       "/opt",      "/
 fs::path package_of(const fs::path& program) {
     fs::path above;
     for (const fs::path& part : program) {
-        if ((above /= part).filename() == "node_modules") {
+        above /= part;
+        if (part == "node_modules") {
             return above;
         }
     }

@@ -231,6 +231,7 @@ Reply unset_value(const Host& host, const EditRequest& request) {
     const KeyPath keys = parse_key(request.key);
     fs::path path = config_file(host.places(), request.user).path;
     bool removed = false;
+    std::string revision = request.revision;
     if (!request.squad.empty()) {
         require_squad_key(request.key, request.user);
         path = set_in_squad(host, request, "");
@@ -242,12 +243,16 @@ Reply unset_value(const Host& host, const EditRequest& request) {
         if (removed) {
             edit.commit(edited, keys);
         }
+        revision = revision_of(edit.text());
     }
     if (!removed && !is_group(keys) && find_setting(keys) == nullptr) {
         throw unknown_key(keys);
     }
     const std::string shown = display_path(path, host.places().current);
-    return {.data = {{"key", request.key}, {"removed", removed}, {"path", path}},
+    return {.data = {{"key", request.key},
+                     {"removed", removed},
+                     {"path", path},
+                     {"revision", revision}},
             .view = {view::text(removed ? fmt::format("Removed {} from {}", request.key, shown)
                                         : fmt::format("{} is not set in {}", request.key, shown))}};
 }

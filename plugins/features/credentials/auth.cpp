@@ -157,6 +157,7 @@ Resolution resolve(const Places& places) {
     const std::optional<Choice> choice = configured_choice(places);
     Resolution resolution = resolve_for(places, choice);
     resolution.configured = choice;
+    resolution.has_login = by_subscription(places, true).available;
     if (!choice) {
         resolution.changes.clear();
     }

@@ -16,10 +16,11 @@ struct Resolution {
     Mode mode = Mode::None;
     std::optional<Choice> configured;
     bool available = false;
+    bool has_login = false;  // To a subscription, whether or not the mode uses it.
     std::string reason;
     std::string credential_hint;                    // Where the credential is, or how to get one.
     decltype(ProcessRequest::environment) changes;  // For Claude Code. They never travel.
-    SQUADS_FIELDS(mode, configured, available, reason, credential_hint)
+    SQUADS_FIELDS(mode, configured, available, has_login, reason, credential_hint)
 };
 
 // As it is written. It says who pays, so the user's own wins over the project's.

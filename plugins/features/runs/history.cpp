@@ -16,7 +16,7 @@ namespace squads::runs {
 namespace {
 
 struct FoundRun {
-    RunReport report;  // A journalled run's has no results.
+    RunReport report;  // Of a journalled run, it may have only the id.
     bool archived = false;
 };
 
@@ -54,6 +54,10 @@ std::vector<FoundRun> find_runs(const Host& host, const std::string& prefix, siz
 
 FoundRun find_run(const Host& host, const std::string& reference) {
     const bool last = reference.empty() || reference == "last";
+    // A whole id needs no listing of all the runs' folders.
+    if (!last && host.get<bool>("journal.has", {{"id", reference}})) {
+        return {{.id = reference}};
+    }
     std::vector<FoundRun> found = find_runs(host, last ? "" : reference, last ? 1 : 3);
     if (found.size() > 1) {
         throw invalid(
@@ -178,7 +182,9 @@ Reply show_run(const Host& host, const RunReference& request) {
                         format_duration(task.duration_ms), format_usd(task.cost_usd),
                         task.error.value_or("")});
     }
-    return {.data = report,
+    Json data = report;
+    data["archived"] = true;
+    return {.data = std::move(data),
             .view = {view::table({"task", "status", "time", "cost", ""}, std::move(rows)),
                      view::text(fmt::format("\n{} {}", report.target, name_of(report.status)))}};
 }

@@ -2,6 +2,7 @@
 
 #include "approvals.hpp"
 #include "history.hpp"
+#include "pausing.hpp"
 #include "starting.hpp"
 
 namespace squads::runs {
@@ -151,6 +152,23 @@ void declare_history(Plugin& plugin) {
                       "squads cancel last",
                       {run_argument(true)}},
                      cancel);
+    const Argument one_task{.name = "task", .help = "Only this task"};
+    plugin.operation({"runs.pause",
+                      "",
+                      "pause",
+                      group,
+                      "Stop a run's tasks, and hold them",
+                      "squads pause last coder",
+                      {run_argument(true), one_task}},
+                     runs::pause);
+    plugin.operation({"runs.unpause",
+                      "",
+                      "unpause",
+                      group,
+                      "Let paused tasks go on",
+                      "squads unpause last",
+                      {run_argument(), one_task}},
+                     unpause);
     const Argument asker{.name = "task",
                          .help = "The task or teammate, if more than one is waiting"};
     plugin.operation(

@@ -6,5 +6,5 @@ target_link_libraries(squads-panel-view PUBLIC squads-tui)
 squads_compile_as_one(squads-panel-view)
 
 squads_bundled_plugin(panel
-    SOURCES content.cpp display.cpp feed.cpp plugin.cpp runner_watch.cpp
+    SOURCES content.cpp display.cpp feed.cpp plugin.cpp
     LINK squads-panel-view)

@@ -1,18 +1,13 @@
 #include "feed.hpp"
 
+#include <fmt/format.h>
 #include <poll.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 
 #include "content.hpp"
 
 namespace squads::panel {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr auto least_rest = 40ms;
-constexpr int rest_per_work = 4;  // So a busy run costs the panel at most a fifth of a core.
 constexpr size_t most_runs = 200;
 
 // A diff costs several calls of git, so it is read again only after such an event.
@@ -22,8 +17,12 @@ bool changes_status(const RunEvent& event) {
 
 }  // namespace
 
-Feed::Feed(const Host& host, Mailbox<Request>& requests, Mailbox<Update>& updates)
-    : host_(host), requests_(requests), updates_(updates), runners_(host.places().state) {
+Feed::Feed(const Host& host, Row& warnings, Mailbox<Request>& requests, Mailbox<Update>& updates)
+    : host_(host),
+      warnings_(warnings),
+      requests_(requests),
+      updates_(updates),
+      runners_(host.places().state) {
     if (runners_.descriptor() < 0) {
         updates_.post(
             Outcome{"Runs that start or resume will not show by themselves: "
@@ -34,11 +33,9 @@ Feed::Feed(const Host& host, Mailbox<Request>& requests, Mailbox<Update>& update
 
 void Feed::serve() {
     while (take_requests()) {
-        const Clock::time_point began = Clock::now();
-        for (; !rechecks_.empty() && rechecks_.back() <= began; rechecks_.pop_back()) {
-            stale_ = true;
-        }
-        const bool due = stale_ && began >= rested_at_;
+        const auto began = Pace::Clock::now();
+        stale_ |= rechecks_.take_due();
+        const bool due = stale_ && pace_.is_rested();
         if (due) {
             refresh();
         }
@@ -47,52 +44,35 @@ void Feed::serve() {
         }
         if (!run_.behind && std::exchange(content_stale_, false)) {
             Content content = read_content(host_, run_.report, interest_.subject);
-            content.remark = std::string(trim(content.remark + "\n" + warnings_.take()));
+            content.remark = std::string(trim(content.remark + "\n" + take_warnings()));
             updates_.post(std::move(content));
         }
         if (due) {
-            const Clock::time_point now = Clock::now();
-            rested_at_ = now + std::max<Clock::duration>(least_rest, (now - began) * rest_per_work);
+            pace_.rest_after(began);
         }
         wait();
     }
 }
 
 void Feed::wait() {
-    Clock::time_point until = rechecks_.empty() ? Clock::time_point::max() : rechecks_.back();
-    until = stale_ ? std::min(until, rested_at_) : until;
-    int timeout = run_.behind ? 0 : -1;
-    if (!run_.behind && until != Clock::time_point::max()) {
-        timeout = static_cast<int>(
-            std::max(std::chrono::ceil<std::chrono::milliseconds>(until - Clock::now()), 0ms)
-                .count());
-    }
+    const auto until = stale_ ? std::min(rechecks_.next(), pace_.rested_at()) : rechecks_.next();
     // Once a refresh is owed, further rings say nothing new.
     std::array<pollfd, 3> sources{{{requests_.descriptor(), POLLIN},
                                    {runners_.descriptor(), POLLIN},
                                    {stale_ ? -1 : run_.bell.get(), POLLIN}}};
-    ::poll(sources.data(), sources.size(), timeout);
+    ::poll(sources.data(), sources.size(), run_.behind ? 0 : milliseconds_until(until));
     if (sources[1].revents != 0 && runners_.drain() && (interest_.picker || !run_.bell)) {
         expect_changes();
     }
     stale_ |= sources[2].revents != 0;
 }
 
-void Feed::hear_bell() {
-    char bytes[4096];
-    ssize_t count = 0;
-    while ((count = ::recv(run_.bell.get(), bytes, sizeof bytes, MSG_DONTWAIT)) > 0) {
-    }
-    if (count == 0 || errno != EAGAIN) {
-        run_.bell.close();
-        expect_changes();
-    }
+std::string Feed::take_warnings() {
+    return fmt::to_string(fmt::join(std::exchange(warnings_, {}), "\n"));
 }
 
-// A runner's socket appears before its run is in the journal, and closes before its lock is free.
 void Feed::expect_changes() {
-    const Clock::time_point now = Clock::now();
-    rechecks_ = {now + 2s, now + 200ms};
+    rechecks_.begin();
     stale_ = true;
 }
 
@@ -122,26 +102,23 @@ void Feed::attend_to(Interest interest) {
     content_stale_ = true;
     if (interest_.run != run_.report.id || interest_.picker) {
         stale_ = true;
-        rested_at_ = {};
+        pace_.wake();
     }
 }
 
 void Feed::carry_out(const Action& action) {
     try {
         host_.call(action.call.operation, action.call.request);
-        updates_.post(Outcome{action.done + " " + warnings_.take()});
+        updates_.post(Outcome{action.done + " " + take_warnings()});
     } catch (...) {
         updates_.post(Outcome{describe_failure(), true});
     }
     stale_ = true;
     content_stale_ = true;
-    rested_at_ = {};
+    pace_.wake();
 }
 
 void Feed::refresh() {
-    // A runner that the panel has resumed is its child.
-    while (::waitpid(-1, nullptr, WNOHANG) > 0) {
-    }
     if (!interest_.run.empty()) {
         guarded(&Feed::read_report);
     }
@@ -154,12 +131,11 @@ void Feed::refresh() {
 
 // The bell comes first, so that no commit falls between the reading and the listening.
 void Feed::read_report() {
-    if (run_.bell) {
-        hear_bell();
+    if (run_.bell && !drain_bell(run_.bell)) {
+        expect_changes();
     }
     if (!run_.bell) {
-        run_.bell =
-            Descriptor(host_.get<int>("journal.bell", {{"id", interest_.run}, {"attend", true}}));
+        run_.bell = attend_run(host_, interest_.run);
     }
     run_.report = host_.get<RunReport>("journal.run", {{"id", interest_.run}});
     run_.behind = true;
@@ -209,7 +185,7 @@ void Feed::read_runs() {
 void Feed::guarded(void (Feed::*step)()) {
     try {
         (this->*step)();
-        if (std::string warning = warnings_.take(); !warning.empty()) {
+        if (std::string warning = take_warnings(); !warning.empty()) {
             updates_.post(Outcome{std::move(warning)});
         }
     } catch (...) {

@@ -2,26 +2,21 @@
 // report, a diff or a runner. With nothing to do, it sleeps in poll() without a time limit.
 #pragma once
 
-#include <chrono>
-#include <squads/host.hpp>
+#include <squads/support/runner_watch.hpp>
 
 #include "mailbox.hpp"
-#include "runner_watch.hpp"
 #include "view/exchange.hpp"
-#include "warnings.hpp"
 
 namespace squads::panel {
 
 class Feed {
 public:
-    Feed(const Host& host, Mailbox<Request>& requests, Mailbox<Update>& updates);
+    Feed(const Host& host, Row& warnings, Mailbox<Request>& requests, Mailbox<Update>& updates);
 
     // Until it is told to quit.
     void serve();
 
 private:
-    using Clock = std::chrono::steady_clock;
-
     // What has been read of the run on the screen.
     struct Followed {
         RunReport report;
@@ -32,7 +27,7 @@ private:
     };
 
     void wait();
-    void hear_bell();
+    std::string take_warnings();
     void expect_changes();
     bool take_requests();
     void attend_to(Interest interest);
@@ -45,16 +40,16 @@ private:
     void guarded(void (Feed::*step)());
 
     const Host& host_;
+    Row& warnings_;
     Mailbox<Request>& requests_;
     Mailbox<Update>& updates_;
-    Warnings warnings_;
     RunnerWatch runners_;
     Interest interest_;
     Followed run_;
     bool stale_ = false;
     bool content_stale_ = false;
-    Clock::time_point rested_at_;              // No refresh begins before this.
-    std::vector<Clock::time_point> rechecks_;  // The latest first.
+    Pace pace_;
+    Rechecks rechecks_;
 };
 
 }  // namespace squads::panel

@@ -1,6 +1,7 @@
 #include <future>
 #include <squads/plugin.hpp>
 #include <squads/support/tui/terminal.hpp>
+#include <squads/threads.hpp>
 
 #include "display.hpp"
 #include "feed.hpp"
@@ -42,8 +43,6 @@ Reply open_panel(const Host& host, const PanelRequest& request) {
     State state = first_state(host, request);
     Mailbox<Request> requests;
     Mailbox<Update> updates;
-    Feed feed(host, requests, updates);
-    // The journal belongs to this thread, so the display gets the new one.
     std::future<bool> left_by_user = std::async(std::launch::async, [&] {
         try {
             const bool left = display(state, requests, updates);
@@ -54,7 +53,10 @@ Reply open_panel(const Host& host, const PanelRequest& request) {
             throw;
         }
     });
-    feed.serve();
+    // The warnings of that host stay off the screen, for the display to show.
+    with_own_host(host, [&](const Host& own, Row& warnings) {
+        Feed(own, warnings, requests, updates).serve();
+    });
     const bool stopped = !left_by_user.get();
     return {.data = {{"id", state.run.id.empty() ? Json() : Json(state.run.id)}},
             .failed = stopped};

@@ -9,6 +9,24 @@
 namespace squads::git {
 namespace {
 
+Edits on_branch(const Repository& repository, const RunChanges& changes) {
+    const RunRefs& refs = changes.refs;
+    const bool is_published =
+        changes.at(refs.published()).value_or(Commit{}).id == changes.merged.back().id;
+    Edits edits{"branch", refs.branch_name()};
+    edits.text = fmt::format("The edits are on the branch {} ({}), {}.", edits.branch,
+                             format_count(changes.merged.size(), "commit"),
+                             is_published ? "and in a pull request" : "not yet in your checkout");
+    edits.next = {"See them: squads diff " + refs.id};
+    if (!is_published) {
+        edits.next.push_back("Take them: squads land " + refs.id);
+    }
+    if (!is_published && !find_origin(repository.host, refs.id).ticket.empty()) {
+        edits.next.push_back("Or open a pull request: squads land " + refs.id + " --pr");
+    }
+    return edits;
+}
+
 Edits describe_edits(const Repository& repository, const RunReport& run) {
     const RunChanges changes(repository, run.id);
     const auto command = [&](const char* name) {
@@ -18,19 +36,8 @@ Edits describe_edits(const Repository& repository, const RunReport& run) {
     Edits edits{"none"};
     Row sentences;
     if (changes.landed < changes.merged.size()) {
-        const bool is_published =
-            changes.at(changes.refs.published()).value_or(Commit{}).id == changes.merged.back().id;
-        edits = {"branch", branch, "", {"See them: " + command("diff")}};
-        if (!is_published) {
-            edits.next.push_back("Take them: " + command("land"));
-        }
-        if (!is_published && !find_origin(repository.host, run.id).ticket.empty()) {
-            edits.next.push_back("Or open a pull request: " + command("land") + " --pr");
-        }
-        sentences.push_back(
-            fmt::format("The edits are on the branch {} ({}), {}.", branch,
-                        format_count(changes.merged.size(), "commit"),
-                        is_published ? "and in a pull request" : "not yet in your checkout"));
+        edits = on_branch(repository, changes);
+        sentences.push_back(edits.text);
     } else if (!changes.undone.empty() && changes.in_place.empty()) {
         edits = {"saved", "", "", {"Put them back: " + command("land")}};
         sentences.emplace_back("The edits have been undone.");

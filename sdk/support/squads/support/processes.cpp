@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <sys/wait.h>
 #include <unistd.h>
+#include <thread>
 
 #include <map>
 #include <squads/support/files.hpp>
@@ -74,6 +76,10 @@ long tree_cpu_ms(pid_t root) {
         children.erase(first, last);
     }
     return ticks * 1000 / ::sysconf(_SC_CLK_TCK);
+}
+
+void reap_later(pid_t child) {
+    std::thread([child] { TEMP_FAILURE_RETRY(::waitpid(child, nullptr, 0)); }).detach();
 }
 
 }  // namespace squads

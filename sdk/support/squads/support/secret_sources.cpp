@@ -309,6 +309,7 @@ bool is_tracked(const SecretsFile& file) {
         "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; git -C {} -c core.fsmonitor=false ls-files "
         "-- {} </dev/null 2>/dev/null && echo",
         shell_quote(file.path.parent_path().string()), shell_quote(file.path.filename().string()));
+    // NOLINTNEXTLINE(bugprone-command-processor): both names are quoted.
     const std::unique_ptr<FILE, int (*)(FILE*)> output(::popen(command.c_str(), "re"), ::pclose);
     return !output || std::fgetc(output.get()) != '\n';
 }

@@ -6,10 +6,10 @@
 namespace squads::transcripts {
 
 // A part does not name its model; the message that holds it does.
-Usage opencode_usage(auto part, std::string model) {
+Usage opencode_usage(auto part, const std::string& model) {
     const auto used = part["tokens"];
     Usage usage{.call = part["id"].text(),
-                .model = std::move(model),
+                .model = model,
                 .tokens = {.input = used["input"].count(),
                            .output = used["output"].count() + used["reasoning"].count(),
                            .cache_write = used["cache"]["write"].count(),
