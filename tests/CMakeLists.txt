@@ -40,6 +40,18 @@ add_dependencies(test-support worker)
 add_library(test-main STATIC support/main.cpp)
 target_link_libraries(test-main PUBLIC test-support GTest::gmock)
 
+# squads_npm_packages(<target> <folder>): installs there what the calling folder's package.json lists.
+function(squads_npm_packages target folder)
+    configure_file(package.json "${folder}/package.json" COPYONLY)
+    add_custom_command(OUTPUT "${folder}/installed"
+        COMMAND npm install --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error
+        COMMAND "${CMAKE_COMMAND}" -E touch installed
+        DEPENDS "${folder}/package.json"
+        WORKING_DIRECTORY "${folder}"
+        VERBATIM)
+    add_custom_target(${target} DEPENDS "${folder}/installed")
+endfunction()
+
 function(squads_discover program)
     gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endfunction()
@@ -78,5 +90,5 @@ target_compile_options(abi-layout PRIVATE -std=c11 -Wpedantic -Werror)
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(bench EXCLUDE_FROM_ALL ${sources})
 squads_compile_test(bench)
-target_link_libraries(bench PRIVATE test-support tracker-servers)
+target_link_libraries(bench PRIVATE test-support console-client tracker-servers)
 add_dependencies(bench product real-assistants)

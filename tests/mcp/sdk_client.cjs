@@ -6,10 +6,13 @@ async function main() {
   const client = new Client({ name: "test", version: "1" });
   const faults = [];
   client.onerror = (error) => faults.push(error.message);
-  await client.connect(new StdioClientTransport({ command: "squads", args: ["mcp"], env: process.env }));
+  await client.connect(
+    new StdioClientTransport({ command: "squads", args: ["mcp"], env: process.env }),
+  );
   await client.ping();
   const { tools } = await client.listTools();
-  const call = async (name, input) => (await client.callTool({ name, arguments: input })).content[0].text;
+  const call = async (name, input) =>
+    (await client.callTool({ name, arguments: input })).content[0].text;
 
   // The server is asked before the project has a journal, and must see the one that is then made.
   const before = await call("squad_status");

@@ -1,15 +1,9 @@
 # The scripts are copied beside the packages that they import.
 set(oauth "${CMAKE_CURRENT_BINARY_DIR}/oauth")
-foreach(name package.json issuer.mjs browser.mjs)
+foreach(name issuer.mjs browser.mjs)
     configure_file(${name} "${oauth}/${name}" COPYONLY)
 endforeach()
-add_custom_command(OUTPUT "${oauth}/installed"
-    COMMAND npm install --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error
-    COMMAND "${CMAKE_COMMAND}" -E touch installed
-    DEPENDS "${oauth}/package.json"
-    WORKING_DIRECTORY "${oauth}"
-    VERBATIM)
-add_custom_target(real-oauth-server DEPENDS "${oauth}/installed")
+squads_npm_packages(real-oauth-server "${oauth}")
 
 squads_tests(registry PkgConfig::httplib)
 target_compile_definitions(registry-tests PRIVATE OAUTH_DIR="${oauth}")

@@ -51,6 +51,7 @@ void add_unfinished(const Host& host, std::vector<Json>& records) {
         auto record = std::ranges::find(records, run.id,
                                         [](const Json& each) { return text_at(each, "/runId"); });
         record = record != records.end() ? record : records.insert(record, Json::object());
+        record->update(host.call("planning.identity", {{"run", run.id}}).data);
         const size_t slash = run.task.find('/');
         record->update(
             {{"runId", run.id},

@@ -160,6 +160,11 @@ Reply close_planning(const Host& host, const EndedRun& ended) {
     return {};
 }
 
+Reply tell_identity(const Host& host, const EndedRun& named) {
+    const std::optional<PlanningRun> run = load_planning_run(host, named.run);
+    return {.data = run ? identity_of(*run) : Json::object()};
+}
+
 Reply tell_outcome(const Host& host, const EndedRun& ended) {
     const Json record = host.call("history.record", {{"run", ended.run}}).data;
     const Places& places = host.places();

@@ -23,6 +23,7 @@ Reply judge_draft(const Host& host, const JudgeRequest& request);
 Reply save_draft(const Host& host, const EndedRun& ended);
 Reply close_planning(const Host& host, const EndedRun& ended);
 
+Reply tell_identity(const Host& host, const EndedRun& named);
 Reply tell_outcome(const Host& host, const EndedRun& ended);
 
 }  // namespace squads::planner

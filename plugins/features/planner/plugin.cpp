@@ -50,6 +50,7 @@ void declare(Plugin& plugin) {
     plugin.operation({judge_operation}, judge_draft);
     plugin.operation({"planning.save"}, save_draft);
     plugin.operation({"planning.close", ended_topic}, close_planning);
+    plugin.operation({"planning.identity"}, tell_identity);
     plugin.operation({"planning.outcome"}, tell_outcome);
 }
 

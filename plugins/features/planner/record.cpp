@@ -95,6 +95,16 @@ std::optional<PlanningRun> load_planning_run(const Host& host, const std::string
     return run;
 }
 
+Json identity_of(const PlanningRun& run) {
+    Json identity{{"provider", provider_of(run)},
+                  {"model", model_of(run)},
+                  {"backend", run.task(draft_task)->backend}};
+    if (!run.job.auth_mode.empty()) {
+        identity["authMode"] = run.job.auth_mode;
+    }
+    return identity;
+}
+
 std::string credit_of(const PlanningRun& run) {
     size_t reads = 0;
     std::uintmax_t bytes = 0;
@@ -130,9 +140,6 @@ Json record_of(const PlanningRun& run, const std::optional<stories::PlanFile>& p
     const Json scout = scout_record(run);
     Json record{{"version", 1},
                 {"runId", report.id},
-                {"provider", provider_of(run)},
-                {"model", model_of(run)},
-                {"backend", run.task(draft_task)->backend},
                 {"feature", run.job.feature},
                 {"storyId", run.job.story},
                 {"startedAt", report.started_at},
@@ -147,9 +154,7 @@ Json record_of(const PlanningRun& run, const std::optional<stories::PlanFile>& p
                 {"durationMs", report.duration_ms},
                 {"scout", scout},
                 {"validation", validation}};
-    if (!run.job.auth_mode.empty()) {
-        record["authMode"] = run.job.auth_mode;
-    }
+    record.update(identity_of(run));
     return record;
 }
 

@@ -107,6 +107,15 @@ Route choose_route(const Host& host, const KitConfig& config, const NewPlan& req
     return {load_config(host.places()).backends};
 }
 
+// Of Claude Code, where it plans without config's having named a provider.
+std::string usual_auth_mode(const Host& host, const Route& route, const NewPlan& request) {
+    const std::string first = request.backend
+                                  ? fold_case(split(*request.backend, ',')[0])
+                                  : host.get<std::string>("backends.first", route.backends);
+    const Json auth = first == "claude" ? host.call("auth.resolve").data : Json::object();
+    return auth.value("available", false) ? auth.at("mode") : "";
+}
+
 // Config's models are its provider's, so they mean nothing to another backend.
 std::string choose_model(const KitConfig& config, const Route& route, const NewPlan& request,
                          bool scouts) {
@@ -193,7 +202,8 @@ Plan planning_run(const Host& host, const KitConfig& config, const Story& story,
     const Route route = choose_route(host, config, request);
     Job job = job_for(config, story, request);
     job.provider = route.provider;
-    job.auth_mode = route.auth_mode;
+    job.auth_mode =
+        route.auth_mode.empty() ? usual_auth_mode(host, route, request) : route.auth_mode;
     const auto stage = [&](const char* name, const std::string& given_effort) {
         PlanTask task{.name = name, .permissions = Permissions::Read, .check = no_check};
         task.model = choose_model(config, route, request, task.name == scout_task);

@@ -1,0 +1,17 @@
+// The API, as routes.json lists it: which operations the console may call, and with what.
+#pragma once
+
+#include <squads/host.hpp>
+#include <squads/support/web_server.hpp>
+
+namespace squads::console {
+
+// The call that a request stands for. It refuses an unknown route, an unknown or mistyped field,
+// and a name that leads out of the project.
+Call call_for(const Places& places, const web::Request& request, const std::string& body);
+
+inline bool is_read(const web::Request& request) {
+    return request.method == "GET" || request.method == "HEAD";
+}
+
+}  // namespace squads::console
