@@ -19,7 +19,7 @@ export function Table<Row>({
 }: {
   label: string;
   rows: Row[];
-  columns: Column<Row>[];
+  columns: Column<NoInfer<Row>>[];
   keyOf(row: Row): string;
 }) {
   const [shown, setShown] = useState(page);
