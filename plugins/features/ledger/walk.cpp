@@ -11,6 +11,9 @@
 namespace squads::ledger {
 namespace {
 
+// The kernel takes most of a report's time to walk, so each place is shared among threads.
+constexpr size_t shares = 2;
+
 struct Tool {
     std::string tool;
     SQUADS_FIELDS(tool)
@@ -26,6 +29,7 @@ std::int64_t nanoseconds(const timespec& time) {
 struct Descent {
     const Reader& reader;
     TranscriptPlace place;
+    size_t share;  // Which of the place's own entries it takes.
     Found found;
     std::set<std::pair<dev_t, ino_t>> linked_folders;
 
@@ -81,19 +85,21 @@ struct Descent {
             for (const char* next = entries; next < entries + size;) {
                 const auto& entry = *reinterpret_cast<const dirent64*>(next);
                 next += entry.d_reclen;
-                if (const std::string_view own = entry.d_name; own != "." && own != "..") {
+                if (const std::string_view own = entry.d_name;
+                    own != "." && own != ".." &&
+                    (depth > 1 || std::hash<std::string_view>()(own) % shares == share)) {
                     visit(folder.get(), entry, (path + '/').append(own), depth, linked);
                 }
             }
         }
-        if (size < 0) {
+        if (size < 0 && (depth > 1 || share == 0)) {
             fail(path);
         }
     }
 };
 
-Found descend(const Reader* reader, const TranscriptPlace& place) {
-    Descent descent{*reader, place};
+Found descend(const Reader* reader, const TranscriptPlace& place, size_t share) {
+    Descent descent{*reader, place, share};
     descent.enter(AT_FDCWD, place.folder.c_str(), place.folder, 1, false);
     return std::move(descent.found);
 }
@@ -134,7 +140,10 @@ Walk::Walk(const Host& host) {
                 if (std::error_code error; fs::is_directory(place.folder, error) ||
                                            error == std::errc::permission_denied) {
                     place.folder = fs::absolute(place.folder).lexically_normal();
-                    descents_.push_back(std::async(std::launch::async, descend, &reader, place));
+                    for (size_t share = 0; share < shares; ++share) {
+                        descents_.push_back(
+                            std::async(std::launch::async, descend, &reader, place, share));
+                    }
                 }
             }
         } catch (const std::exception& error) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <bit>
 #include <charconv>
 #include <cstring>
 #include <ranges>
@@ -133,7 +134,7 @@ private:
     bool take_object(std::string_view text);
     std::string_view take_leading_objects(std::string_view text);
     void take_trailing_objects(std::string_view text);
-    bool is_marked(std::string_view record);
+    bool is_marked(std::string_view record) const;
     void count_unreadable();
 
     Descriptor file_;
@@ -319,15 +320,32 @@ void RecordFile::take_trailing_objects(std::string_view text) {
     }
 }
 
-// strstr() is several times as fast as memmem(), and needs the record to end in a zero.
-bool RecordFile::is_marked(std::string_view record) {
-    char* const text = &buffer_[record.data() - buffer_.data()];
-    char& after = text[record.size()];
-    const char kept = std::exchange(after, '\0');
-    const bool marked = std::ranges::any_of(
-        format_.markers, [&](const char* marker) { return std::strstr(text, marker) != nullptr; });
-    after = kept;
-    return marked || record.find('\0') != npos;
+// Sixteen places at a time, by three of the marker's bytes. strstr() took a fifth of a whole scan,
+// and memmem() is slower still.
+bool holds(std::string_view text, std::string_view marker) {
+    using Bytes = char __attribute__((vector_size(16)));
+    const size_t last = marker.size() - 1;
+    size_t at = 0;
+    const auto agree = [&](size_t offset) {
+        Bytes bytes;
+        std::memcpy(&bytes, &text[at + offset], sizeof bytes);
+        return bytes == marker[offset];
+    };
+    for (; at + last + sizeof(Bytes) <= text.size(); at += sizeof(Bytes)) {
+        const auto [low, high] =
+            std::bit_cast<std::array<std::uint64_t, 2>>(agree(0) & agree(last / 2) & agree(last));
+        if ((low | high) != 0 && text.substr(at, sizeof(Bytes) + last).find(marker) != npos) {
+            return true;
+        }
+    }
+    return text.find(marker, at) != npos;
+}
+
+// Zeros, as a crash leaves them, may have taken the place of a marker.
+bool RecordFile::is_marked(std::string_view record) const {
+    return std::ranges::any_of(format_.markers,
+                               [&](const char* marker) { return holds(record, marker); }) ||
+           record.find('\0') != npos;
 }
 
 void RecordFile::count_unreadable() {
