@@ -8,6 +8,7 @@
 #include <squads/executor.h>
 #include <squads/operations.h>
 #include <squads/registry.h>
+#include <squads/service.h>
 #include <squads/tracker.h>
 #include <squads/workspace.h>
 
@@ -110,6 +111,7 @@ Manifest describe(const squads_plugin& plugin) {
     keep(SQUADS_DETECTOR_V1, &squads_detector_v1::describe);
     keep(SQUADS_EXECUTOR_V1, &squads_executor_v1::check, &squads_executor_v1::wrap);
     keep(SQUADS_REGISTRY_V1, &squads_registry_v1::list, &squads_registry_v1::fetch);
+    keep(SQUADS_SERVICE_V1, &squads_service_v1::probe);
     keep(SQUADS_TRACKER_V1, &squads_tracker_v1::search, &squads_tracker_v1::fetch,
          &squads_tracker_v1::download, &squads_tracker_v1::create, &squads_tracker_v1::comment,
          &squads_tracker_v1::probe);
