@@ -106,3 +106,11 @@ add_library(squads-transcripts STATIC
 target_link_libraries(squads-transcripts
     PUBLIC squads-support PRIVATE simdjson::simdjson PkgConfig::xxhash)
 squads_compile_as_one(squads-transcripts)
+
+add_library(squads-speech STATIC squads/support/transcripts/speech.cpp)
+target_link_libraries(squads-speech PUBLIC squads-support)
+squads_compile_as_one(squads-speech)
+
+add_library(squads-masking STATIC squads/support/masking.cpp)
+target_link_libraries(squads-masking PUBLIC squads-secrets)
+squads_compile_as_one(squads-masking)

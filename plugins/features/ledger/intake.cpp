@@ -84,10 +84,12 @@ void Intake::adopt_lost_worktrees() {
 
 void Intake::move_calls(Name from, Name to) {
     store_.database.execute("UPDATE projects SET project = ? WHERE project = ?", to, from);
-    Query row = store_.database.query(
-        "UPDATE calls SET project = ? WHERE project = ? RETURNING session", to, from);
-    while (row.next()) {
-        changed_[row.integer(0)] = batches_;
+    for (const char* update :
+         {"UPDATE calls SET project = ? WHERE project = ? RETURNING session",
+          "UPDATE reports SET project = ? WHERE project = ? RETURNING session"}) {
+        for (Query row = store_.database.query(update, to, from); row.next();) {
+            changed_[row.integer(0)] = batches_;
+        }
     }
 }
 
@@ -145,6 +147,18 @@ void Intake::add(const UsageEntry& entry, std::int64_t key) {
         store_.name(entry.agent), store_.name(entry.backend), store_.name(entry.model), entry.calls,
         entry.cost_micros, tokens.input, tokens.output, tokens.cache_write, tokens.cache_write_hour,
         tokens.cache_read);
+}
+
+void Intake::add(const ReportedCall& call) {
+    const Name session = store_.name(call.session);
+    const Name project = project_of(call.folder);
+    changed_[session] = batches_;
+    const Tokens& tokens = call.tokens;
+    store_.database.execute(
+        "INSERT OR IGNORE INTO reports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", session,
+        hash_of(call.id), call.at, project, store_.name(call.squad), store_.name(call.agent),
+        store_.name(call.backend), store_.name(call.model), tokens.input, tokens.output,
+        tokens.cache_write, tokens.cache_write_hour, tokens.cache_read);
 }
 
 void Intake::forget(const std::string& path) {

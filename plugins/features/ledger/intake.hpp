@@ -3,6 +3,7 @@
 #pragma once
 
 #include <squads/spending.hpp>
+#include <squads/telemetry.hpp>
 
 #include "totals.hpp"
 #include "walk.hpp"
@@ -51,6 +52,7 @@ public:
 
     void add(const Batch& batch);
     void add(const UsageEntry& entry, std::int64_t key);
+    void add(const ReportedCall& call);
     void forget(const std::string& path);
     void reprice();
 

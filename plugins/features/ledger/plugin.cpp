@@ -2,6 +2,7 @@
 
 #include "budget.hpp"
 #include "cost.hpp"
+#include "reports.hpp"
 #include "sums.hpp"
 
 SQUADS_PLUGIN(plugin, "ledger", "feature", SQUADS_VERSION,
@@ -42,4 +43,5 @@ SQUADS_PLUGIN(plugin, "ledger", "feature", SQUADS_VERSION,
                      report_budget);
     plugin.operation({"cost.brief"}, brief_cost);
     plugin.operation({"cost.sessions"}, cost_of_sessions);
+    plugin.operation({"cost.record"}, record_calls);
 }

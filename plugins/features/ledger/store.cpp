@@ -9,11 +9,14 @@
 namespace squads::ledger {
 namespace {
 
-constexpr std::int64_t current_format = 1;
-
-constexpr const char* schema =
+// Each leads from one format to the next.
+constexpr const char* upgrades[] = {
 #include "schema.sql.inc"
-    ;
+    ,
+#include "reports.sql.inc"
+};
+
+constexpr std::int64_t current_format = std::ssize(upgrades);
 
 fs::path file_in(const fs::path& state) {
     return Store::folder_in(state) / "ledger.db";
@@ -57,14 +60,14 @@ bool Store::exists(const fs::path& state) {
 
 Store::Store(const fs::path& state)
     : database(state.empty() ? ":memory:" : private_file_in(state)) {
-    if (format() == 0) {
+    if (format() < current_format) {
         // SQLite does not wait its turn when two processes switch to WAL at once.
         const Descriptor turn = state.empty() ? Descriptor() : lock_folder(state);
-        if (format() == 0) {
+        if (const std::int64_t found = format(); found >= 0 && found < current_format) {
             database.execute_script(fmt::format(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE; {} "
                 "PRAGMA user_version = {}; COMMIT",
-                schema, current_format));
+                fmt::join(upgrades + found, std::end(upgrades), ""), current_format));
         }
     }
     if (format() != current_format) {

@@ -1,5 +1,7 @@
 #include "totals.hpp"
 
+#include "reports.hpp"
+
 namespace squads::ledger {
 namespace {
 
@@ -32,6 +34,15 @@ std::set<Name> Totals::rebuild(Name session) {
     const std::vector<Item> entries = entries_of(session);
     std::vector<Item> calls;
     std::optional<Name> project;  // For the calls that name none.
+    const auto take = [&](Item call) {
+        if (call.account.project == 0) {
+            project = project ? project : first_project(session);
+            call.account.project = *project;
+        }
+        call.priced = call.amount.cost > 0;
+        entries.empty() ? add_call(call) : calls.push_back(call);
+    };
+    const Reports reports = reports_of(store_, session);
     Query row = store_.database.query(
         "SELECT *, EXISTS (SELECT 1 FROM calls WHERE key = own.key AND session <> ?1) "
         "FROM calls AS own WHERE session = ?1",
@@ -43,12 +54,15 @@ std::set<Name> Totals::rebuild(Name session) {
         if (row.integer(12) != 0 && !claims(session, row.integer(1), call, others)) {
             continue;
         }
-        if (call.account.project == 0) {
-            project = project ? project : first_project(session);
-            call.account.project = *project;
+        if (const auto twin = reports.paired.find(row.integer(1)); twin != reports.paired.end()) {
+            call.account.squad = twin->second.account.squad;
+            call.account.agent = twin->second.account.agent;
+            call.amount.tokens = highest(call.amount.tokens, twin->second.tokens);
         }
-        call.priced = call.amount.cost > 0;
-        entries.empty() ? add_call(call) : calls.push_back(call);
+        take(call);
+    }
+    for (const Report& report : reports.alone) {
+        take({report.at, report.account, {1, 0, report.tokens}});
     }
     for (const Item& entry : entries) {
         add_entry(entry);

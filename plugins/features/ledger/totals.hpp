@@ -1,5 +1,6 @@
-// Works out a session's rows of `totals` from its calls and entries. They depend on nothing else
-// but the prices, so the order in which files and the journal are read changes no figure.
+// Works out a session's rows of `totals` from its calls, reports and entries. They depend on
+// nothing else but the prices, so the order in which files and the journal are read changes no
+// figure.
 #pragma once
 
 #include <set>

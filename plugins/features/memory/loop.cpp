@@ -145,7 +145,7 @@ std::optional<std::string> title_in(const markdown::Line& line) {
     return word == "learning" || word == "learned" ? "learnings" : word;
 }
 
-Closing read_closing(const std::string& answer) {
+Closing read_closing(const std::string& answer, bool only_bullets = false) {
     constexpr int below_all_headings = 7;
     std::map<std::string, std::string_view> sections;
     std::string_view* open = nullptr;
@@ -172,7 +172,7 @@ Closing read_closing(const std::string& answer) {
     const std::vector<markdown::Line> lines =
         markdown::classify(markdown::split_lines(sections["learnings"]));
     const bool has_bullets =
-        std::ranges::count(lines, markdown::Kind::Item, &markdown::Line::kind) > 0;
+        only_bullets || std::ranges::count(lines, markdown::Kind::Item, &markdown::Line::kind) > 0;
     constexpr size_t most_learnings = 20;
     for (const Entry& entry : cut_entries(sections["learnings"])) {
         if ((!has_bullets || lines[entry.line - 1].kind == markdown::Kind::Item) &&
@@ -203,6 +203,31 @@ void drop_known(const Host& host, const Store& store, const std::string& squad, 
     std::erase_if(learnings, [&](const std::string& learning) {
         return !known.insert(gist_of(analyser, learning)).second;
     });
+}
+
+struct Origin {
+    std::string squad;
+    std::string agent;
+    std::string context;
+};
+
+size_t save_new(const Host& host, const Store& store, const Origin& origin, Row insights) {
+    if (insights.empty()) {
+        return 0;
+    }
+    drop_known(host, store, origin.squad, insights);
+    Log learnings(store, origin.squad, origin.agent, "learnings");
+    size_t added = 0;
+    for (const std::string& insight : insights) {
+        if (!learnings.has_learning(insight)) {
+            Learning learning = guess_learning(insight);
+            learning.context = origin.context;
+            learnings.add_record(write_learning(learning, today()));
+            ++added;
+        }
+    }
+    learnings.commit();
+    return added;
 }
 
 }  // namespace
@@ -272,21 +297,26 @@ Reply absorb(const Host& host, const AbsorbRequest& request) {
             state.commit();
         }
     }
-    size_t added = 0;
-    if (!closing.learnings.empty()) {
-        drop_known(host, store, request.squad, closing.learnings);
-        Log learnings(store, request.squad, request.agent, "learnings");
-        for (const std::string& learning : closing.learnings) {
-            if (!learnings.has_learning(learning)) {
-                learnings.add_record(write_learning(guess_learning(learning), today()));
-                ++added;
-            }
-        }
-        learnings.commit();
-    }
+    const size_t added =
+        save_new(host, store, {request.squad, request.agent}, std::move(closing.learnings));
     return {.data = {{"learnings", added}},
             .view = {view::text(
                 fmt::format("saved its state and {}", format_count(added, "new learning")))}};
+}
+
+Reply distil(const Host& host, const DistilRequest& request) {
+    const Store store(request.project);
+    Row insights = read_closing(request.answer).learnings;
+    if (insights.empty()) {
+        // Bullets without the heading.
+        insights = read_closing("# Learnings\n" + request.answer, true).learnings;
+    }
+    const std::string squad =
+        request.squad.empty() ? general : store.find_squad(request.squad).value_or(general);
+    const size_t added =
+        save_new(host, store, {squad, "shared", request.context}, std::move(insights));
+    return {.data = {{"learnings", added}},
+            .view = {view::text("saved " + format_count(added, "new learning"))}};
 }
 
 }  // namespace squads::memory

@@ -7,6 +7,7 @@
 namespace squads::memory {
 
 Reply recall(const Host& host, const RecallRequest& request);
+Reply distil(const Host& host, const DistilRequest& request);
 Reply absorb(const Host& host, const AbsorbRequest& request);
 
 }  // namespace squads::memory

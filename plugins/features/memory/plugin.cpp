@@ -99,6 +99,7 @@ void declare_memory(Plugin& plugin) {
     plugin.operation({"memory.executions"}, logged_executions);
     plugin.operation({"memory.recall"}, recall);
     plugin.operation({"memory.absorb"}, absorb);
+    plugin.operation({"memory.distil"}, distil);
 }
 
 void declare_learnings(Plugin& plugin) {

@@ -52,6 +52,15 @@ struct AbsorbRequest {
     SQUADS_FIELDS(project, squad, agent, artifact)
 };
 
+// The request of "memory.distil", which saves only an answer's Learnings, as shared ones.
+struct DistilRequest {
+    std::filesystem::path project;
+    std::string squad;  // If there is no such squad, they are general.
+    std::string answer;
+    std::string context;
+    SQUADS_FIELDS(project, squad, answer, context)
+};
+
 // For what belongs to no squad.
 inline constexpr const char* general = "general";
 

@@ -1,0 +1,31 @@
+-- A message without its words, so that a search can filter many rows quickly. Its id is its time in
+-- milliseconds times 1,000, or the next that is free: the index then gives the newest first.
+CREATE TABLE messages (
+    id         INTEGER PRIMARY KEY,
+    project    TEXT NOT NULL,
+    session    TEXT NOT NULL,
+    squad      TEXT NOT NULL,
+    agent      TEXT NOT NULL,
+    role       TEXT NOT NULL,
+    type       TEXT NOT NULL,
+    importance TEXT NOT NULL,
+    at         INTEGER NOT NULL,
+    digest     INTEGER NOT NULL,  -- Of its role and words.
+    extracted  INTEGER NOT NULL DEFAULT 0,
+    run        TEXT NOT NULL DEFAULT '',  -- The last that was given it to extract.
+    UNIQUE (digest, session),             -- A hook and the transcript both have it.
+    UNIQUE (digest, at, project)          -- A fork has copied it.
+);
+
+CREATE VIRTUAL TABLE words USING fts5(content, tokenize = 'porter unicode61 remove_diacritics 2');
+
+-- How far each transcript has been read.
+CREATE TABLE files (
+    path    TEXT PRIMARY KEY,
+    stamp   INTEGER NOT NULL,
+    project TEXT NOT NULL,
+    session TEXT NOT NULL,
+    ignored INTEGER NOT NULL,
+    read    INTEGER NOT NULL,
+    ending  INTEGER NOT NULL  -- A digest of the bytes before that point.
+) WITHOUT ROWID;

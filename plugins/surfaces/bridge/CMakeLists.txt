@@ -1,0 +1,1 @@
+squads_bundled_plugin(bridge SOURCES otlp.cpp plugin.cpp routes.cpp LINK squads-web-server)
