@@ -96,6 +96,26 @@ TEST_F(ConsoleServer, NoPathLeavesTheProject) {
     EXPECT_THAT(json({"runs"})["runs"], IsEmpty());
 }
 
+TEST_F(ConsoleServer, NeitherALinkedConfigNorAnotherProjectsRunIsServed) {
+    write(root / "other/.squad/config.yaml", "# PRIVATE\n");
+    const std::string run = json({"-C", root / "other", "run", "feature", "x", "--echo"})["id"];
+    for (const std::string& path : {"runs/" + run, "runs/" + run + "/stream", "teams/" + run}) {
+        EXPECT_EQ(console.call("GET /api/" + path).status, 403) << path;
+    }
+    make_folders(project / ".squad");
+    fs::create_symlink(root / "other/.squad/config.yaml", project / ".squad/config.yaml");
+    EXPECT_EQ(console.call("GET /api/config/text").code(), "outside_project");
+}
+
+TEST_F(ConsoleServer, AGoalThatHasMovedIsNotMistakenForAnother) {
+    const std::string squad = "# A\n\n## Goals\n\n- [ ] Inserted\n- [ ] Alpha\n";
+    write(".agents/squads/a/SQUAD.md", squad);
+    const Json alpha{{"description", "Alpha"}};
+    EXPECT_EQ(console.call("POST /api/squads/a/goals/1/complete", alpha).status, 409);
+    EXPECT_EQ(read(".agents/squads/a/SQUAD.md"), squad);
+    EXPECT_EQ(console.call("POST /api/squads/a/goals/2/complete", alpha).status, 200);
+}
+
 TEST_F(ConsoleServer, BadRequestsNameTheirCause) {
     const std::string post = fmt::format(
         "POST /api/stories HTTP/1.1\r\n{}Authorization: Bearer {}\r\n", host, console.token);
@@ -154,6 +174,8 @@ TEST_F(ConsoleServer, ASecretIsNeverSentBack) {
          {"secrets", "auth", "config", "config/text", "doctor?offline=true", "backends"}) {
         all += console.call(std::string("GET /api/") + path).body;
     }
+    write(".squad/config.yaml", "tracker:\n  token: qpppppp\nx: [\n");
+    all += console.call("GET /api/config/text").body;
     EXPECT_THAT(all, AllOf(HasSubstr("nted"), Not(HasSubstr("pppppp"))));
 }
 

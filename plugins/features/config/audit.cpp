@@ -188,6 +188,13 @@ bool SecretFinder::finds_in(const KeyPath& keys, const Json& value) const {
     return false;
 }
 
+bool SecretFinder::has_secret_key(std::string_view text) {
+    return std::ranges::any_of(split(text, ':'), [](std::string_view before) {
+        before = before.substr(0, before.find_last_not_of(" \t'\"") + 1);
+        return names_a_secret(std::string(before.substr(before.find_last_of(" \t\r\n'\"{[,") + 1)));
+    });
+}
+
 std::vector<KeyPath> keys_in(const Json& root) {
     std::vector<KeyPath> found;
     KeyPath keys;

@@ -30,6 +30,9 @@ public:
     bool finds_in(std::string_view text) const;
     bool finds_in(const KeyPath& keys, const Json& value) const;
 
+    // For a text that does not parse: whether any word before a colon names a secret.
+    static bool has_secret_key(std::string_view text);
+
     static constexpr const char* advice =
         "Keep it with `squads secrets set`, or in an environment variable.";
 

@@ -258,7 +258,7 @@ Reply unset_value(const Host& host, const EditRequest& request) {
 }
 
 Reply read_text(const Host& host, const TextRequest& request) {
-    const ConfigFile file = config_file(host.places(), request.user);
+    const ConfigFile file = file_to_edit(host.places(), request.user);
     const std::string text = read_file_if_present(file.path, max_input_bytes).value_or("");
     require_utf8(text, file.path);
     const SecretFinder secrets(host.places());
@@ -268,6 +268,10 @@ Reply read_text(const Host& host, const TextRequest& request) {
             problems.push_back(finding.problem);
         }
     } catch (const Error& error) {
+        if (SecretFinder::has_secret_key(text)) {
+            throw invalid(secret_code, error.problem().message + ", and it may hold a secret",
+                          "Mend the file in an editor.");
+        }
         problems.push_back(error.problem());
     }
     if (const auto found = std::ranges::find(problems, secret_code, &Problem::code);

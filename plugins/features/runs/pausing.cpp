@@ -29,7 +29,9 @@ Reply order_tasks(const Host& host, const RunReference& request, Verb verb) {
         }
         // Those that are running go last, or their places would be taken by those still to be
         // paused.
-        std::ranges::reverse(names);
+        if (pauses) {
+            std::ranges::reverse(names);
+        }
     } else {
         names = {request.task};
     }

@@ -59,6 +59,11 @@ Reply edit_goal(const Host& host, const GoalRequest& request, const char* deed,
         throw invalid("unknown_goal",
                       fmt::format("'{}' has no goal {}", request.squad, request.index), valid);
     }
+    if (!request.description.empty() && request.description != goal->description) {
+        throw invalid("conflict",
+                      fmt::format("the goals of '{}' have changed meanwhile", request.squad),
+                      "Look at them again.");
+    }
     const GoalList own(page, GoalList::Scope::Sections);
     const size_t position = goal->index - 1;
     if (const size_t count = own.goals().size(); position < count) {

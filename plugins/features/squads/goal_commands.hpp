@@ -10,7 +10,8 @@ struct GoalRequest {
     std::string text;
     Row metrics;
     bool all = false;
-    SQUADS_FIELDS(squad, index, text, metrics, all)
+    std::string description;  // If given, a goal that no longer has it is left alone.
+    SQUADS_FIELDS(squad, index, text, metrics, all, description)
 };
 
 Reply list_goals(const Host& host, const GoalRequest& request);

@@ -147,7 +147,22 @@ Json request_for(const Places& places, const Route& route, const web::Fields& qu
 
 }  // namespace
 
-Call call_for(const Places& places, const web::Request& request, const std::string& body) {
+void confine_run(const Host& host, const std::string& run) {
+    if (run.empty() || host.get<bool>("journal.has", {{"id", run}})) {
+        return;
+    }
+    const Json found =
+        host.call("journal.runs", {{"prefix", run}, {"all", true}, {"limit", 1}}).data;
+    if (!found.empty() && found[0]["id"] == run) {
+        throw web::Refusal(
+            403, {"outside_project",
+                  fmt::format("the run {} belongs to {}", run, found[0].value("project", "")),
+                  "Open a console there."});
+    }
+}
+
+Call call_for(const Host& host, const web::Request& request, const std::string& body) {
+    const Places& places = host.places();
     for (const Route& route : routes()) {
         if (const std::optional<web::Fields> names = match(route, request)) {
             Json fields = request_for(places, route, request.query, fields_in(body));
@@ -155,6 +170,7 @@ Call call_for(const Places& places, const web::Request& request, const std::stri
                 confine(places, name);
                 fields[key] = name;
             }
+            confine_run(host, fields.value("run", fields.value("team", "")));
             return {route.operation, std::move(fields)};
         }
     }

@@ -104,7 +104,7 @@ web::Response Site::redeem(const web::Request& request) {
 }
 
 web::Response Site::call(const Visit& visit, const web::Request& request) {
-    const Call call = call_for(places_, request, visit.connection.body());
+    const Call call = call_for(visit.host, request, visit.connection.body());
     visit.warnings.clear();
     Reply reply = visit.host.call(call.operation, call.request);
     while (reply.then && !reply.follow) {
@@ -123,6 +123,7 @@ web::Response Site::call(const Visit& visit, const web::Request& request) {
 }
 
 void Site::stream(const Visit& visit, const web::Request& request, const std::string& run) {
+    confine_run(visit.host, run);
     Stream stream(visit.host, visit.connection, changes_, run, last_seen(request));
     // Requests come first. On Linux this is the thread's own priority, and it ends with the stream.
     constexpr int humbler = 5;

@@ -47,6 +47,15 @@ require("./user.cjs")(async (user, program, home) => {
     await link("Events").click();
     await sees("a is waiting for you");
 
+    const tabs = [];
+    while (tabs.length < 7) {
+      tabs.push(await page.context().newPage());
+      await tabs.at(-1).goto(`http://localhost:4571/runs/last?view=events&t=${token}`);
+      await tabs.at(-1).locator(".event").getByText("asked").waitFor();
+      assert.doesNotMatch(tabs.at(-1).url(), /last/);
+    }
+    await Promise.all(tabs.map((tab) => tab.close()));
+
     server.kill("SIGKILL");
     await sees("Reconnecting");
     squads("approve");

@@ -17,6 +17,7 @@ async function config({ page, button, link, field, sees, open, refused, picture 
   await refused(400, () => button("Save").click());
   await page.getByRole("alert").getByText("planner.budget.maxCostUsd").waitFor();
   await field("planner.budget.maxCostUsd").fill("3");
+  await page.reload();
   await button("Save").click();
   await sees("Saved.");
   assert.match(read(".squad/config.yaml"), /^# Ours\n.*anthropic: subscription.*maxCostUsd: 3/s);
@@ -89,6 +90,7 @@ async function secrets({ page, button, field, dialog, sees, open, refused, pictu
 async function squads({ page, button, link, field, dialog, sees, open }) {
   await open("/squads");
   await field("Backend of growth").selectOption("codex");
+  await button("Apply").click();
   await sees("growth now runs on codex.");
   await field("A new goal for growth").fill("Offer <b>gift</b> wrap");
   await page.keyboard.press("Enter");

@@ -62,12 +62,13 @@ module.exports = async function asUser(script, url = process.env.CONSOLE) {
     executablePath: process.env.CHROMIUM,
     args: ["--disable-gpu", "--disable-quic"],
   });
-  const page = await browser.newPage({
+  const context = await browser.newContext({
     viewport: { width: 1360, height: 900 },
     colorScheme: "dark",
     reducedMotion: "reduce",
     permissions: ["clipboard-read", "clipboard-write"],
   });
+  const page = await context.newPage();
   const { origin } = new URL(url);
   const errors = [];
   page.setDefaultTimeout(20_000);

@@ -67,7 +67,13 @@ export function useData<T>(route: string | null, { on, everyMs }: Freshness = {}
         if (outcome.reply) {
           remember(route, outcome.reply);
         }
-        setState({ key, route, ...outcome });
+        // What was shown stays beside a failure, since the user may be editing it.
+        setState((last) => ({
+          key,
+          route,
+          ...outcome,
+          reply: outcome.reply ?? (last?.route === route ? last.reply : undefined),
+        }));
         timer = everyMs ? setTimeout(() => document.hidden || reload(), everyMs) : undefined;
       });
     return () => {
@@ -77,7 +83,7 @@ export function useData<T>(route: string | null, { on, everyMs }: Freshness = {}
   }, [key, route, everyMs]);
 
   const own = state?.route === route ? state : undefined;
-  const known = own?.problem?.code === "offline" || !own ? lastSeen.get(route ?? "") : own.reply;
+  const known = own ? own.reply : lastSeen.get(route ?? "");
   const reply = known as Reply<T> | undefined;
   return {
     data: reply?.data,
@@ -148,6 +154,24 @@ export function useQuery() {
     href,
     set: (changed: Record<string, string | undefined>) => route(href(changed), true),
   };
+}
+
+/** State that the tab keeps through a reload, for what has been typed and not yet saved. */
+export function useKept<T>(key: string) {
+  const [value, setValue] = useState<T | null>(() =>
+    JSON.parse(sessionStorage.getItem(key) ?? "null"),
+  );
+  const latest = useRef(value);
+  const keep = (next: T | null) => {
+    latest.current = next;
+    setValue(next);
+    try {
+      sessionStorage.setItem(key, JSON.stringify(next));
+    } catch {
+      sessionStorage.removeItem(key);
+    }
+  };
+  return [value, keep, latest] as const;
 }
 
 export function useNow(ticking: boolean): number {

@@ -1,5 +1,5 @@
-// The tab's one stream of events. A browser has only six connections to a server for all its tabs,
-// so a hidden tab lets go of it, unless a run may have a question for its user.
+// The tab's one stream of events. A hidden tab lets go of it, unless a run may have a question for
+// its user.
 import { computed, effect, signal, untracked } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { changes, noteChange, path, request, token, withQuery } from "./api";
@@ -17,6 +17,25 @@ document.addEventListener("visibilitychange", () => {
   visible.value = !document.hidden;
   changes.value += document.hidden ? 0 : 1;
 });
+
+/**
+ * A browser has only six connections to a server for all its tabs, so four of them may hold a stream.
+ * Gives whether this one may, until `over`.
+ */
+async function takePlace(over: Promise<void>): Promise<boolean> {
+  for (const place of [1, 2, 3, 4]) {
+    const granted = await new Promise((answer) =>
+      navigator.locks.request(`stream ${place}`, { ifAvailable: true }, (lock) => {
+        answer(lock);
+        return lock && over;
+      }),
+    );
+    if (granted) {
+      return true;
+    }
+  }
+  return false;
+}
 
 effect(() => {
   const run = followed.value;
@@ -43,9 +62,20 @@ effect(() => {
       timer = setTimeout(() => (tries.value = attempt + 1), 2000);
     }
   };
+  const { promise: over, resolve: leave } = Promise.withResolvers<void>();
+  // Without a place, it catches up in short turns.
+  takePlace(over).then((granted) => {
+    if (!granted && source.readyState !== EventSource.CLOSED) {
+      timer = setTimeout(() => {
+        source.close();
+        timer = setTimeout(() => (tries.value = attempt + 1), 1500);
+      }, 300);
+    }
+  });
   return () => {
     clearTimeout(timer);
     source.close();
+    leave();
   };
 });
 

@@ -1,7 +1,6 @@
-import { useState } from "preact/hooks";
 import { withQuery } from "../data/api";
 import { sentence } from "../data/format";
-import { useAction, useData, useQuery } from "../data/hooks";
+import { useAction, useData, useKept, useQuery } from "../data/hooks";
 import type { Auth, Config, Setting, TextFile } from "../data/types";
 import { Badge, Button, Callout, Card, Prose } from "../ui/basics";
 import { Editor } from "../ui/editor";
@@ -101,7 +100,9 @@ function AuthCallouts({ mode, clash }: { mode: string; clash?: "warning" | "dang
 
 function Settings({ config, file, user }: { config: Config; file: ConfigFile; user: boolean }) {
   const action = useAction("inline");
-  const [edit, setEdit] = useState<{ values: Record<string, string>; revision: string }>();
+  const [edit, setEdit] = useKept<{ values: Record<string, string>; revision: string }>(
+    `form ${file.path}`,
+  );
   const [group, tabs] = useTabs("group", groups);
   const settings = new Map(config.settings.map((setting) => [setting.key, setting]));
   const stored = (key: string) =>
@@ -141,7 +142,7 @@ function Settings({ config, file, user }: { config: Config; file: ConfigFile; us
       revision = reply.data.revision;
       setEdit(
         at === changes.length - 1
-          ? undefined
+          ? null
           : { values: Object.fromEntries(changes.slice(at + 1)), revision },
       );
     }
@@ -194,7 +195,7 @@ function Settings({ config, file, user }: { config: Config; file: ConfigFile; us
           >
             Save
           </Button>
-          <Button disabled={!edit} onClick={() => setEdit(undefined)}>
+          <Button disabled={!edit} onClick={() => setEdit(null)}>
             Discard
           </Button>
           <span class="muted small clip grow">{changes.map(([key]) => key).join(", ")}</span>

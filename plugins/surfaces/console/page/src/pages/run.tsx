@@ -1,4 +1,6 @@
 // One run, live. A planning run has a view of its own.
+import { useEffect } from "preact/hooks";
+import { useLocation } from "preact-iso/router";
 import { path } from "../data/api";
 import { ago, joined, sentence } from "../data/format";
 import { useData, useQuery } from "../data/hooks";
@@ -13,7 +15,7 @@ import { Graph } from "../run/graph";
 import { LivePlanning, PlanningReplay } from "../run/planning";
 import { TaskPanel } from "../run/task";
 import { Timeline } from "../run/timeline";
-import { Card, Status } from "../ui/basics";
+import { Callout, Card, Status } from "../ui/basics";
 import { Loaded, Page, useTabs } from "../ui/page";
 
 const within = { title: "Runs", href: "/runs" };
@@ -26,9 +28,9 @@ function TaskRun({ first }: { first: Run }) {
   const [view, tabs] = useTabs("view", {
     board: run.team && "Board",
     graph: "Graph",
-    timeline: "Timeline",
-    events: "Events",
-    changes: edited && "Changes",
+    timeline: !first.archived && "Timeline",
+    events: !first.archived && "Events",
+    changes: edited && !first.archived && "Changes",
   });
   const task =
     run.results.find((each) => each.task === query.task) ?? (run.team ? undefined : run.results[0]);
@@ -43,6 +45,12 @@ function TaskRun({ first }: { first: Run }) {
       actions={!first.archived && <Controls run={run} edits={first.edits} />}
     >
       <Figures live={live} />
+      {first.archived && (
+        <Callout
+          tone="plain"
+          title="This run was made by another tool or in another place, so only its results can be read"
+        />
+      )}
       <Questions run={run} />
       <RateLimit live={live} />
       {tabs}
@@ -72,18 +80,28 @@ function TaskRun({ first }: { first: Run }) {
 
 export function RunPage({ id }: { id: string }) {
   const found = useData<Run>(path`runs/${id}`);
-  const run = found.data;
+  const { route, url } = useLocation();
+  // `last` and a prefix may come to mean another run, so they give way to the whole id.
+  const whole = found.loading ? undefined : found.data?.id;
+  useEffect(() => {
+    if (whole && whole !== id) {
+      route(url.replace(/^[^?]*/, path`/runs/${whole}`), true);
+    }
+  }, [whole, id, route, url]);
+  const run = found.data?.id === id ? found.data : undefined;
   if (run && run.target !== planningTarget) {
     return <TaskRun key={run.id} first={run} />;
   }
   // squad-kit's planning runs are not in the journal, and have only a record.
   const onlyRecord = run?.archived || found.problem?.code === "unknown_run";
   return (
-    <Page title={run || onlyRecord ? "Planning run" : "Run"} about={id} within={within}>
+    <Page title={run ? "Planning run" : "Run"} about={id} within={within}>
       {onlyRecord ? (
-        <PlanningReplay id={id} />
+        <PlanningReplay id={id} missing={found.problem} />
       ) : (
-        <Loaded from={found}>{(data) => <LivePlanning key={data.id} first={data} />}</Loaded>
+        <Loaded from={{ ...found, data: run }}>
+          {(data) => <LivePlanning key={data.id} first={data} />}
+        </Loaded>
       )}
     </Page>
   );

@@ -2,6 +2,7 @@ import { Radio } from "lucide-preact";
 import { path } from "../data/api";
 import { ago, duration, joined, missing } from "../data/format";
 import { useData } from "../data/hooks";
+import type { Meta } from "../data/types";
 import { Badge, Card, Stat } from "../ui/basics";
 import { Empty, Loaded, Page } from "../ui/page";
 import { Lead, Table } from "../ui/table";
@@ -10,6 +11,7 @@ interface Session {
   tool: string;
   pid: number;
   cwd: string | null;
+  project: string | null;
   squad: string | null;
   startedAt: string;
   run: string | null;
@@ -22,6 +24,7 @@ interface History {
 
 export function SessionsPage() {
   const live = useData<{ sessions: Session[] }>("sessions", { everyMs: 3000 });
+  const root = useData<Meta>("meta", { on: 0 }).data?.root;
   const stats = useData<History>("sessions/history?days=7").data?.stats;
   return (
     <Page
@@ -55,9 +58,13 @@ export function SessionsPage() {
                   {
                     title: "Assistant",
                     class: "main",
-                    cell: ({ tool, task, run, cwd }) => (
+                    cell: ({ tool, task, run, cwd, project }) => (
                       <Lead
-                        href={run ? path`/runs/${run}?task=${task ?? ""}` : undefined}
+                        href={
+                          run && project === root
+                            ? path`/runs/${run}?task=${task ?? ""}`
+                            : undefined
+                        }
                         title={joined(tool, task)}
                         about={cwd ?? ""}
                       />

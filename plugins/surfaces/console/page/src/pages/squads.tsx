@@ -3,7 +3,7 @@ import { path, withQuery } from "../data/api";
 import { ago, counted, joined } from "../data/format";
 import { useAction, useData } from "../data/hooks";
 import { Badge, Button, Card } from "../ui/basics";
-import { BackendOptions, Composer, Field, FormDialog, Opener, Select } from "../ui/forms";
+import { BackendOptions, Composer, Field, FormDialog, Opener, Switcher } from "../ui/forms";
 import { Command, Empty, Loaded, Page } from "../ui/page";
 import { Lead } from "../ui/table";
 
@@ -28,6 +28,7 @@ interface Goal {
 function GoalRow({ goal }: { goal: Goal }) {
   const action = useAction();
   const note = useAction("inline");
+  const { description } = goal;
   const route = path`squads/${goal.squad}/goals/${goal.index}`;
   return (
     <li class={goal.completed ? "goal row completed" : "goal row"}>
@@ -48,7 +49,9 @@ function GoalRow({ goal }: { goal: Goal }) {
                 title={goal.description}
                 verb="Save"
                 action={note}
-                onSubmit={(values) => note.send("POST", `${route}/progress`, values, "Noted.")}
+                onSubmit={(values) =>
+                  note.send("POST", `${route}/progress`, { ...values, description }, "Noted.")
+                }
                 onClose={close}
               >
                 <Field
@@ -65,7 +68,7 @@ function GoalRow({ goal }: { goal: Goal }) {
             kind="quiet"
             icon={Check}
             label={`Complete goal ${goal.index} of ${goal.squad}`}
-            onClick={() => action.send("POST", `${route}/complete`)}
+            onClick={() => action.send("POST", `${route}/complete`, { description })}
           />
         </>
       )}
@@ -78,16 +81,23 @@ function SquadCard({ squad, goals }: { squad: Squad; goals: Goal[] }) {
   const route = path`squads/${squad.name}`;
   const aside = (
     <>
-      <Select
-        bare
+      <Switcher
         label={`Backend of ${squad.name}`}
         value={squad.backend}
-        onChange={(value) =>
-          action.send("PUT", `${route}/backend`, { value }, `${squad.name} now runs on ${value}.`)
+        apply={(value) =>
+          value
+            ? action.send(
+                "PUT",
+                `${route}/backend`,
+                { value },
+                `${squad.name} now runs on ${value}.`,
+              )
+            : action.send("DELETE", `${route}/backend`)
         }
       >
+        <option value="">As configured</option>
         <BackendOptions including={squad.backend} />
-      </Select>
+      </Switcher>
       <Button icon={Play} href={withQuery("/start", { target: `squad:${squad.name}` })}>
         Run
       </Button>
@@ -107,7 +117,7 @@ function SquadCard({ squad, goals }: { squad: Squad; goals: Goal[] }) {
       </div>
       <ul>
         {goals.map((goal) => (
-          <GoalRow key={goal.index} goal={goal} />
+          <GoalRow key={`${goal.index} ${goal.description}`} goal={goal} />
         ))}
       </ul>
       <Composer

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { useLocation } from "preact-iso/router";
 import { path } from "../data/api";
 import { joined, usd } from "../data/format";
-import { useAction, useData, useQuery } from "../data/hooks";
+import { useAction, useData, useKept, useQuery } from "../data/hooks";
 import type { Shelved } from "../data/types";
 import { Button, Card, Prose } from "../ui/basics";
 import { Checkbox, Field, Form, RunFields, Select, type Values, valuesOf } from "../ui/forms";
@@ -125,10 +125,13 @@ function StartForm({ swarm }: { swarm: boolean }) {
   const action = useAction("inline");
   const catalog = useData<Catalog>("targets");
   const [preview, setPreview] = useState<Preview>();
+  const [typed, keep] = useKept<string>("task");
+  const kept = { initial: typed ?? "", onInput: keep };
   const endpoint = swarm ? "swarms" : "runs";
   const start = async (values: Values) => {
     const reply = await action.send<{ id: string }>("POST", endpoint, values, "Started.");
     if (reply) {
+      keep(null);
       route(path`/runs/${reply.data.id}`);
     }
   };
@@ -152,6 +155,7 @@ function StartForm({ swarm }: { swarm: boolean }) {
             <Field
               label="Goal"
               name="goal"
+              {...kept}
               type="lines"
               required
               help="A planner splits it into tasks. You approve the plan before anything is changed."
@@ -162,6 +166,7 @@ function StartForm({ swarm }: { swarm: boolean }) {
               <Field
                 label="Task"
                 name="task"
+                {...kept}
                 type="lines"
                 help="What you want done. A squad without one works toward its goals, and a plan needs none."
               />

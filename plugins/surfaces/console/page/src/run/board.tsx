@@ -6,7 +6,16 @@ import { joined, timeOfDay, usd } from "../data/format";
 import { useAction, useData, useQuery } from "../data/hooks";
 import type { Run, Task } from "../data/types";
 import { Badge, Button, Card, Dot, Status } from "../ui/basics";
-import { Composer, Field, FormDialog, Opener, options, RunFields, Select } from "../ui/forms";
+import {
+  Composer,
+  Field,
+  FormDialog,
+  Opener,
+  options,
+  RunFields,
+  Select,
+  Switcher,
+} from "../ui/forms";
 import { Loaded } from "../ui/page";
 import { Lead } from "../ui/table";
 
@@ -111,15 +120,14 @@ function TaskCard({ team, task, names }: { team: string; task: Task; names: stri
       </div>
       {open && (
         <div class="row">
-          <Select
-            bare
+          <Switcher
             label={`Owner of task ${task.task}`}
             value={task.owner ?? ""}
-            onChange={(name) => (name ? order("assign", { name }) : order("unassign"))}
+            apply={(name) => (name ? order("assign", { name }) : order("unassign"))}
           >
             <option value="">Nobody</option>
             {options([...new Set([...names, task.owner ?? ""])].filter(Boolean))}
-          </Select>
+          </Switcher>
           <Button
             kind="quiet"
             icon={X}

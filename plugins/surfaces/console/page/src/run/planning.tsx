@@ -1,7 +1,7 @@
 // A planning run: the same view while it goes on and when it is replayed.
 import { CircleCheck, FileText, ListChecks } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { path } from "../data/api";
+import { type Problem, path } from "../data/api";
 import { duration, joined, missing, percent, quantity, sentence, usd } from "../data/format";
 import { useData } from "../data/hooks";
 import { useLiveRun } from "../data/stream";
@@ -190,12 +190,12 @@ export function LivePlanning({ first }: { first: Run }) {
   );
 }
 
-export function PlanningReplay({ id }: { id: string }) {
+export function PlanningReplay({ id, missing: problem }: { id: string; missing?: Problem }) {
   const replay = useData<{ run: PlanningRecord; events: RunEvent[] }>(path`planning/${id}/replay`, {
     on: 0,
   });
   return (
-    <Loaded from={replay}>
+    <Loaded from={{ ...replay, problem: replay.problem && (problem ?? replay.problem) }}>
       {({ run, events }) => {
         const scouted = events.some((event) => event.task === "scout");
         const stages = [

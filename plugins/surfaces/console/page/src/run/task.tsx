@@ -61,9 +61,9 @@ export function TaskPanel({ live, task }: { live: LiveRun; task: Task }) {
   const run = live.report.value;
   const action = useAction();
   const [pane, tabs] = useTabs("pane", {
-    transcript: "Transcript",
+    transcript: !run.archived && "Transcript",
     artifact: "Artifact",
-    diff: "Diff",
+    diff: !run.archived && "Diff",
     receipt: "Receipt",
   });
   const order = (verb: string, more?: object) =>

@@ -114,11 +114,16 @@ export function Patch({ text }: { text: string }) {
         }),
     [text],
   );
-  const opened = 20;
+  // Files are open until so many lines are drawn.
+  let left = 1500;
   return (
     <div class="stack">
       {files.map((file, at) => (
-        <FileDiff key={`${at} ${file.name}`} {...file} closed={at >= opened} />
+        <FileDiff
+          key={`${at} ${file.name}`}
+          {...file}
+          closed={(left -= Math.min(file.lines.length, page) + 10) < 0}
+        />
       ))}
     </div>
   );

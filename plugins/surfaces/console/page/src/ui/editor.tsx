@@ -2,21 +2,13 @@
 // revision that it began from, so a file that has changed meanwhile is a conflict.
 import { structuredPatch } from "diff";
 import { useState } from "preact/hooks";
-import { useAction } from "../data/hooks";
+import { useAction, useKept } from "../data/hooks";
 import type { TextFile } from "../data/types";
 import { Badge, Button, Callout, Keys } from "./basics";
 import { FileDiff, linesOf } from "./diff";
 import { Trouble } from "./page";
 
 type Draft = Pick<TextFile, "text" | "revision">;
-
-function store(key: string, draft: Draft | null): void {
-  try {
-    sessionStorage.setItem(key, JSON.stringify(draft));
-  } catch {
-    sessionStorage.removeItem(key);
-  }
-}
 
 export function Editor({
   file,
@@ -29,19 +21,12 @@ export function Editor({
   label: string;
   reload(): void;
 }) {
-  const key = `draft ${file.path}`;
-  const [draft, setDraft] = useState<Draft | null>(() =>
-    JSON.parse(sessionStorage.getItem(key) ?? "null"),
-  );
+  const [draft, change, latest] = useKept<Draft>(`draft ${file.path}`);
   const [saved, setSaved] = useState<{ over: string; file: Draft }>();
   const action = useAction("inline");
   // Until the file is fetched again, it is what was just saved.
   const current = saved?.over === file.revision && !action.problem ? saved.file : file;
   const text = current.text.replaceAll("\r\n", "\n");
-  const change = (next: Draft | null) => {
-    setDraft(next);
-    store(key, next);
-  };
   const save = async (revision: string) => {
     if (!draft) {
       return;
@@ -52,12 +37,8 @@ export function Editor({
       return reload();
     }
     setSaved({ over: file.revision, file: { text: written, revision: reply.data.revision } });
-    setDraft((latest) => {
-      const left =
-        latest && latest.text !== draft.text ? { ...latest, revision: reply.data.revision } : null;
-      store(key, left);
-      return left;
-    });
+    const typed = latest.current;
+    change(typed && typed.text !== draft.text ? { ...typed, revision: reply.data.revision } : null);
   };
   const conflicts = draft && action.problem?.code === "conflict";
   return (

@@ -52,9 +52,9 @@ interface FieldProps {
   placeholder?: string;
   initial?: string;
   required?: boolean;
-  focused?: boolean;
   type?: "text" | "password" | "number" | "lines";
   suggestions?: string[];
+  onInput?(text: string): void;
 }
 
 export function Field({
@@ -64,9 +64,9 @@ export function Field({
   placeholder,
   initial,
   required,
-  focused,
   type = "text",
   suggestions,
+  onInput,
 }: FieldProps) {
   const id = useId();
   const shared = {
@@ -75,7 +75,7 @@ export function Field({
     placeholder,
     required,
     defaultValue: initial,
-    autofocus: focused,
+    onInput: (event: { currentTarget: { value: string } }) => onInput?.(event.currentTarget.value),
     "aria-describedby": help && `${id}-help`,
   };
   const inputs = {
@@ -127,6 +127,28 @@ export function Select({ label, name, bare, value, required, onChange, children 
         {children}
       </select>
     </div>
+  );
+}
+
+/** A choice that changes something, so it is made only by its button: arrow keys pass through others. */
+export function Switcher({
+  label,
+  value,
+  apply,
+  children,
+}: Parent & { label: string; value: string; apply(value: string): Promise<unknown> }) {
+  const [chosen, setChosen] = useState<string>();
+  return (
+    <>
+      <Select bare label={label} value={chosen ?? value} onChange={setChosen}>
+        {children}
+      </Select>
+      {chosen !== undefined && chosen !== value && (
+        <Button kind="primary" onClick={() => apply(chosen).then(() => setChosen(undefined))}>
+          Apply
+        </Button>
+      )}
+    </>
   );
 }
 
@@ -200,7 +222,8 @@ export function SearchBox({
         name="query"
         aria-label={label}
         placeholder={label}
-        defaultValue={value}
+        key={onInput ? "" : value}
+        {...(onInput ? { value } : { defaultValue: value })}
         autocomplete="off"
         onInput={(event) => onInput?.(event.currentTarget.value)}
       />
@@ -250,8 +273,7 @@ export function Dialog({ title, onClose, children, ...rest }: DialogProps) {
     const opener = document.activeElement as HTMLElement | null;
     const element = dialog.current;
     element?.showModal();
-    element?.querySelector<HTMLElement>("[autofocus], input, select, textarea")?.focus();
-    element?.querySelector<HTMLElement>("[autofocus]")?.focus();
+    element?.querySelector<HTMLElement>("input, select, textarea")?.focus();
     return () => {
       element?.close();
       opener?.focus();

@@ -77,6 +77,7 @@ export function Loaded<T>({
   if (from.data !== undefined) {
     return (
       <>
+        {from.problem?.code !== "offline" && <Trouble problem={from.problem} />}
         {from.warnings?.map((warning) => (
           <Callout key={warning} tone="warning" title={sentence(warning).replaceAll("`", "")} />
         ))}
