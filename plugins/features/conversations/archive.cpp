@@ -44,8 +44,21 @@ Importance guess_importance(std::string_view content) {
     return content.size() < least_telling_bytes ? Importance::Low : Importance::Normal;
 }
 
+std::string facet(std::string_view value) {
+    return std::to_string(static_cast<std::uint32_t>(digest_of(value)));
+}
+
+std::string facets_of(const std::string& role, Importance importance, std::string_view project) {
+    std::string facets = facet(role) + " " + facet(name_of(importance));
+    for (size_t end = project.find('/', 1); end != project.npos; end = project.find('/', end + 1)) {
+        facets += " " + facet(project.substr(0, end));
+    }
+    return facets + " " + facet(project);
+}
+
 // Each word is quoted, so that none is read as the index's own syntax.
-std::string expression_for(std::string text) {
+std::string expression_for(const Filter& filter) {
+    std::string text = filter.text;
     std::ranges::replace(text, '\0', ' ');
     text = one_line(text);
     std::vector<std::string_view> words = split(text, ' ');
@@ -56,6 +69,16 @@ std::string expression_for(std::string text) {
     for (const std::string_view word : words) {
         expression += fmt::format("\"{}\"{} ", replace_all(std::string(word), "\"", "\"\""),
                                   word.ends_with('*') ? "*" : "");
+    }
+    expression = fmt::format("content : ({})", expression);
+    if (!filter.role.empty()) {
+        expression += " AND facets : " + facet(filter.role);
+    }
+    if (filter.importance) {
+        expression += " AND facets : " + facet(name_of(*filter.importance));
+    }
+    if (!filter.project.empty()) {
+        expression += fmt::format(" AND facets : ({} OR {})", facet(filter.project), facet(""));
     }
     return expression;
 }
@@ -98,9 +121,14 @@ Archive::Archive(const Host& host)
 }
 
 std::int64_t Archive::format() {
-    Query row = database.query("PRAGMA user_version");
-    row.next();
-    return row.integer(0);
+    try {
+        Query row = database.query("PRAGMA user_version");
+        row.next();
+        return row.integer(0);
+    } catch (const Error& error) {
+        throw failed(error.problem().code, error.what(),
+                     "If it is damaged, move its folder aside: the transcripts are read again.");
+    }
 }
 
 std::string Archive::mask(std::string text) {
@@ -133,7 +161,9 @@ std::int64_t Archive::free_id(std::int64_t at) {
 }
 
 bool Archive::add(const Message& message) {
-    std::string content = clip(trim(mask(message.content)), max_message_bytes);
+    // It is cut again after masking, so that no secret is cut in two before it is recognised.
+    std::string content =
+        clip(trim(mask(clip(message.content, 2 * max_message_bytes))), max_message_bytes);
     std::erase(content, '\0');
     if (content.empty()) {
         return false;
@@ -141,17 +171,16 @@ bool Archive::add(const Message& message) {
     constexpr std::int64_t year_2200_ms = 7'258'118'400'000;
     const std::int64_t at = std::clamp<std::int64_t>(message.at, 0, year_2200_ms);
     const std::int64_t id = free_id(at);
-    const bool is_new =
-        database
-            .query(
-                "INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, '') "
-                "RETURNING id",
-                id, project_of(message.folder), message.session, message.squad, message.agent,
-                message.role, message.type, message.importance.value_or(guess_importance(content)),
-                at, digest_of(content, digest_of(message.role)))
-            .next();
+    const std::string& project = project_of(message.folder);
+    const Importance importance = message.importance.value_or(guess_importance(content));
+    // Not with RETURNING, whose savepoint would have the index written out for each message.
+    database.execute("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, '')",
+                     id, project, message.session, message.squad, message.agent, message.role,
+                     message.type, importance, at, digest_of(content, digest_of(message.role)));
+    const bool is_new = database.query("SELECT 1 WHERE changes() > 0").next();
     if (is_new) {
-        database.execute("INSERT INTO words (rowid, content) VALUES (?, ?)", id, content);
+        database.execute("INSERT INTO words (rowid, content, facets) VALUES (?, ?, ?)", id, content,
+                         facets_of(message.role, importance, project));
     }
     return is_new;
 }
@@ -185,7 +214,7 @@ Message Archive::read(std::int64_t id) {
 }
 
 std::vector<Message> Archive::search(const Filter& filter) {
-    const std::string expression = expression_for(filter.text);
+    const std::string expression = expression_for(filter);
     std::vector<std::pair<std::int64_t, std::int64_t>> ranked;  // Millionths of a score, and ids.
     const size_t most = filter.limit == 0 ? 0 : std::max(filter.limit, most_ranked);
     for (Query row = filtered(database, search_sql, expression, filter, most); row.next();) {

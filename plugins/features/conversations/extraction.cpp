@@ -85,7 +85,7 @@ Json start_for(const Host& host, const std::vector<Excerpt>& excerpts,
                const ExtractRequest& request) {
     Plan plan;
     plan.target = "memory extract";
-    plan.task = "Extract learnings from conversations";
+    plan.source = "conversations";
     plan.budget_micros = to_micros(request.budget);
     plan.defaults.model = "haiku";
     plan.defaults.timeout_ms = excerpt_timeout_ms;

@@ -1,4 +1,4 @@
--- A message without its words, so that a search can filter many rows quickly. Its id is its time in
+-- A message without its words, which are in `words`. Its id is its time in
 -- milliseconds times 1,000, or the next that is free: the index then gives the newest first.
 CREATE TABLE messages (
     id         INTEGER PRIMARY KEY,
@@ -17,7 +17,11 @@ CREATE TABLE messages (
     UNIQUE (digest, at, project)          -- A fork has copied it.
 );
 
-CREATE VIRTUAL TABLE words USING fts5(content, tokenize = 'porter unicode61 remove_diacritics 2');
+-- `facets` has a word for its role, its importance and each folder that its project lies in, so that
+-- the index skips most of what a filter would turn down.
+CREATE VIRTUAL TABLE words USING fts5(
+    content, facets, tokenize = 'porter unicode61 remove_diacritics 2'
+);
 
 -- How far each transcript has been read.
 CREATE TABLE files (

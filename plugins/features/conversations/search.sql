@@ -1,5 +1,5 @@
 -- The newest matches, each with millionths of its score. The parameters are a Filter's.
-SELECT words.rowid, bm25(words) * -1000000
+SELECT words.rowid, bm25(words, 1, 0) * -1000000
 FROM words CROSS JOIN messages ON messages.id = words.rowid
 WHERE words MATCH ?1
   AND (?2 = '' OR project IN (?2, '') OR (project > ?2 || '/' AND project < ?2 || '0'))

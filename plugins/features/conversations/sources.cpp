@@ -145,7 +145,8 @@ void read_transcripts(Archive& archive, const std::string& project) {
 }
 
 void ask_bridge(Archive& archive, const Filter& filter) {
-    if (archive.settings["SQUADS_BRIDGE_URL"].empty()) {
+    // The stack's own bridge writes to this very archive.
+    if (trim(environment("SQUADS_BRIDGE_URL")).empty()) {
         return;
     }
     std::vector<Message> messages;

@@ -120,8 +120,8 @@ private:
         return span;
     }
 
-    std::string shown(std::string text) const {
-        return clip(masker_->mask(std::move(text)), text_bytes);
+    std::string shown(std::string_view text) const {
+        return clip(masker_->mask(clip(text, 2 * text_bytes)), text_bytes);
     }
 
     Json run_span() const {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <map>
-#include <squads/host.hpp>
+#include <squads/service.hpp>
 #include <squads/support/files.hpp>
 
 namespace squads {
@@ -12,11 +12,11 @@ class ServiceSettings {
 public:
     // The stack's plugin is not loaded for a user who has no stack.
     explicit ServiceSettings(const Host& host) {
-        if (!is_file(host.places().user.parent_path() / ".squadsrc")) {
+        if (!is_file(host.places().state / "stack/stack.json")) {
             return;
         }
         try {
-            saved_ = host.get<std::map<std::string, std::string>>("stack.settings");
+            saved_ = host.get<std::map<std::string, std::string>>(service::settings_operation);
         } catch (const Error& error) {
             host.warn(error.what());
         }
