@@ -49,8 +49,20 @@ void up(const Stack& stack, const Row& names) {
     run(stack, {"up", "--detach"}, names, change_ms);
 }
 
-void down(const Stack& stack, const Row& names) {
-    run(stack, {names.empty() ? "down" : "stop"}, names, change_ms);
+Row down(const Stack& stack, const Row& names, bool all) {
+    const auto is_named = [&](std::string_view name) {
+        return std::ranges::count(names, name) > 0;
+    };
+    Row containers = running(stack);
+    std::erase_if(containers,
+                  [&](const std::string& name) { return !is_named(split(name, '-')[0]); });
+    if (all) {
+        run(stack, {"down"}, {}, change_ms);
+    } else if (!containers.empty()) {
+        run(stack, {"stop"}, containers, change_ms);
+    }
+    std::erase_if(containers, std::not_fn(is_named));
+    return containers;
 }
 
 Row running(const Stack& stack) {

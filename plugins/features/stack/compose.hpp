@@ -10,8 +10,9 @@ bool is_available(const Host& host);
 
 void up(const Stack& stack, const Row& names);
 
-// All containers, if none is named. Volumes stay.
-void down(const Stack& stack, const Row& names);
+// Stops those and their companions, which are called NAME-..., or removes `all` containers.
+// Volumes stay. Returns those of the names that were running.
+Row down(const Stack& stack, const Row& names, bool all);
 
 Row running(const Stack& stack);
 std::string log(const Stack& stack, const std::string& name, size_t lines);

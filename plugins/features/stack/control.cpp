@@ -216,12 +216,8 @@ Reply down(const Host& host, const Selection& request) {
     }
     if (!contained.empty()) {
         host.progress("Stopping the containers");
-        const Row running = compose::running(stack);
-        compose::down(stack, request.services.empty() ? Row() : contained);
-        for (const std::string& name : contained) {
-            if (std::ranges::count(running, name) > 0) {
-                outcomes.push_back({name, true, "stopped"});
-            }
+        for (const std::string& name : compose::down(stack, contained, request.services.empty())) {
+            outcomes.push_back({name, true, "stopped"});
         }
     }
     Reply reply = show_outcomes(outcomes);

@@ -1,5 +1,6 @@
 #include "native.hpp"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <netinet/in.h>
 #include <pwd.h>
@@ -113,6 +114,10 @@ public:
         }
         if (!native_.setup.empty()) {
             write_file(folder_ / "programs", programs_.native());
+            // One call in place of a thousand, one for each file of a new database.
+            if (::syncfs(open_file(folder_, O_RDONLY).get()) != 0) {
+                throw io_error("write", folder_);
+            }
         }
         fs::rename(folder_ / draft, folder_ / "data");
     }

@@ -79,6 +79,11 @@ Stack::Stack(const Host& host) : host_(host) {
                                   plugin, info.name));
             continue;
         }
+        if (!info.variables.contains(info.address)) {
+            host.warn(fmt::format("the plugin {} is not used: its address is none of its variables",
+                                  plugin));
+            continue;
+        }
         services_.push_back({std::move(info), plugin});
     }
     if (is_file(file())) {

@@ -54,7 +54,8 @@ service::Verdict probe_redis(const service::Probe& probe, const char*) {
     using enum service::State;
     const Deadline deadline(probe.timeout_ms);
     const auto url = boost::urls::parse_uri(probe.address);
-    if (!url || url->scheme() != "redis" || (url->has_port() && url->port_number() == 0)) {
+    if (!url || url->scheme() != "redis" ||
+        (url->has_port() && url->port() != std::to_string(url->port_number()))) {
         return {Unhealthy, "only an address like redis://:PASSWORD@HOST:PORT can be checked"};
     }
     const Context context(
