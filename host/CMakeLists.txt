@@ -22,8 +22,8 @@ squads_host_part(loader
 
 squads_host_part(runner
     SOURCES assignment.cpp attempt.cpp backends.cpp briefing.cpp commands.cpp desk.cpp doorbell.cpp executors.cpp
-            job.cpp launching.cpp live_operations.cpp mail.cpp mentions.cpp meter.cpp orders.cpp
-            process.cpp prompt.cpp recorder.cpp run_folder.cpp run_operations.cpp
+            job.cpp launching.cpp live_operations.cpp mail.cpp mentions.cpp meter.cpp minding.cpp
+            orders.cpp process.cpp prompt.cpp recorder.cpp run_folder.cpp run_operations.cpp
             runner.cpp shared_caps.cpp system_operations.cpp transcripts.cpp turns.cpp vigil.cpp
             workspaces.cpp
     LINK squads-engine squads-journal squads-loader)

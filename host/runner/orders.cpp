@@ -252,7 +252,7 @@ void Runner::answer(const Order& order, TaskId task) {
 }
 
 Row Runner::add(std::vector<PlanTask> tasks, bool from_judge) {
-    if (!run_.plan.team) {
+    if (!run_.plan.team && !from_judge) {
         throw invalid("no_team", "tasks can be added only to a team or a swarm");
     }
     std::vector<PlanTask>& planned = run_.plan.tasks;

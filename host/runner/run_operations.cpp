@@ -69,6 +69,19 @@ void change_settings(RunSettings& settings, const RunSettings& changes) {
     settings = overlaid(settings, changes);
 }
 
+void keep_minders_deadline(const loader::Session& session, journal::RunRecord& run) {
+    const auto deadline = ask_minder(session, {run.id, run.target}).value_or(Guidance{}).deadline;
+    if (!deadline) {
+        return;
+    }
+    if (*deadline <= now_ms()) {
+        throw invalid("deadline",
+                      "the run had to stop by " + format_local_time(*deadline, "%H:%M on %F"),
+                      fmt::format("See what it left with `squads runs show {}`.", run.id));
+    }
+    run.settings.deadline = std::min(*deadline, run.settings.deadline.value_or(*deadline));
+}
+
 // A new budget is the user's answer to a cap, so tasks that had reached their own now draw on it.
 void lift_reached_caps(journal::Snapshot& snapshot, const Plan& plan) {
     const std::vector<engine::TaskState> states = saved_states(snapshot);
@@ -361,6 +374,7 @@ Follow RunOperations::resume(const ResumeRequest& request) {
                       "Put it back there.");
     }
     change_settings(snapshot.run.settings, request.settings);
+    keep_minders_deadline(session_, snapshot.run);
     if (request.settings.budget_micros) {
         lift_reached_caps(snapshot, plan);
     }

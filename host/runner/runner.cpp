@@ -80,18 +80,12 @@ void Runner::run() {
                             {{"id", run_.snapshot.run.id},
                              {"target", run_.plan.target},
                              {"source", run_.plan.source}});
-        if (const std::optional<std::int64_t> deadline = run_.snapshot.run.settings.deadline) {
-            deadline_ = loop_.after(*deadline - now_ms(), [this] {
-                recorder_.add_event("", Notice::type, Notice{"the deadline has come"});
-                happen(event::Halt{RunStatus::Cancelled});
-            });
-        }
         read_inbox();
         step(read_balances(journal_, run_.snapshot.run));
-        step(event::Begin{!orders_.empty()});
+        step(event::Begin{true});
         loop_.soon([this] {
             obey_inbox();
-            happen(event::Obeyed{});
+            mind();
         });
         loop_.run();
     } catch (...) {
@@ -162,6 +156,9 @@ void Runner::perform(effect::Changed& changed) {
     record.question = asks ? state.failure->message : "";
     if (state.status != Running && state.status != Waiting) {
         timers_.erase(changed.task);
+    }
+    if (minding_ && (asks || engine::has_ended(state.status))) {
+        mind_after(0);
     }
     if (asks) {
         recorder_.add_event(record.name, "asked", Notice{record.question});

@@ -1,10 +1,12 @@
 // The event loop of one run: it feeds the engine what happens, and does what the engine says.
 //
 // runner.cpp has the loop, turns.cpp the stages of an attempt, mail.cpp the messages, orders.cpp
-// the changes that the user makes, and vigil.cpp what is watched while an agent works.
+// the changes that the user makes, minding.cpp those that a plugin makes, and vigil.cpp what is
+// watched while an agent works.
 #pragma once
 
 #include <deque>
+#include <squads/minder.hpp>
 
 #include "runner/attempt.hpp"
 #include "runner/briefing.hpp"
@@ -25,6 +27,8 @@ std::optional<std::string> drive(Loop& loop, const loader::Session& session,
                                  const Observer& observer);
 
 void announce_end(const loader::Session& session, const journal::RunRecord& run);
+
+std::optional<Guidance> ask_minder(const loader::Session& session, const MindRequest& request);
 
 // How each task stands, in the engine's terms.
 std::vector<engine::TaskState> saved_states(const journal::Snapshot& snapshot);
@@ -111,6 +115,10 @@ private:
     TaskId find(const std::string& name, bool teammate) const;
     void require(bool holds, TaskId task, std::string_view otherwise) const;
 
+    void watch_deadline();
+    void mind();
+    void mind_after(std::int64_t milliseconds);
+
     void ask(TaskId task, Ask asked);
     void put_question(TaskId task);
     void answer_ask(TaskId task, bool allowed, const std::string& reason, std::string_view how);
@@ -138,6 +146,7 @@ private:
     std::vector<std::shared_ptr<Attempt>> retired_;
     Loop::Watch burial_;
     Loop::Watch deadline_;
+    Loop::Watch minding_;  // Set only if the run has a minder.
     std::map<engine::Lane, Loop::Watch> rests_;
     std::map<const Backend*, Loop::Watch> throttles_;
     bool has_spares_ = false;  // A process has run, and may have cleaned the project.

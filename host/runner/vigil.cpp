@@ -31,6 +31,9 @@ void Runner::put_question(TaskId task) {
     record.question = fmt::format("{} asks to use {}: {}", record.agent, shift.asks.front().tool,
                                   shift.asks.front().detail);
     recorder_.add_event(record.name, "asked", Notice{record.question});
+    if (minding_) {
+        mind_after(0);
+    }
     shift.patience = loop_.after(patience_ms, [this, task] {
         answer_ask(task, false, "", "denied, as nobody answered in time");
         settle();
