@@ -11,6 +11,7 @@
 #include <squads/support/goal_view.hpp>
 
 #include "github.hpp"
+#include "measures.hpp"
 
 namespace squads::activity {
 namespace {
@@ -219,6 +220,7 @@ Reply results(const Host& host, const ViewRequest& request) {
             reply.view.insert(reply.view.end(), {view::heading(squad.name), view::text(text)});
         }
     }
+    add_measures(host, survey, reply);
     if (survey.squads.empty()) {
         reply.view = no_squads();
     }

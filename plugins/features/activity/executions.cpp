@@ -18,6 +18,12 @@ Executions find_executions(const Host& host, const ExecutionFilter& filter) {
     if (all.empty() && !filter.squad.empty()) {
         host.call("memory.list", {{"squad", filter.squad}});  // It refuses a mistyped name.
     }
+    if (!all.empty()) {
+        const Json origins = host.call("triggers.origins").data;
+        for (Execution& execution : all) {
+            execution.trigger = origins.value(execution.run, execution.trigger);
+        }
+    }
     return all;
 }
 
