@@ -56,6 +56,25 @@ TEST_F(Triggers, EventsWaitForTheLastRunAndForRoomByPriority) {
     EXPECT_THAT(fired(), IsEmpty());
 }
 
+TEST_F(Triggers, AResumedRunHoldsItsTriggerBackAgain) {
+    sync("  - {name: a, condition: 'event: e'}\n");
+    write("hold", "");
+    const std::string run = json({"trigger", "fire", "a"}).at("run");
+    squads({"cancel", run});
+    wait_for_runs();
+    EXPECT_THAT(fired(), IsEmpty());
+    succeeds({"resume", run, "--detach"});
+    succeeds({"trigger", "emit", "e"});
+    EXPECT_THAT(fired(), IsEmpty());
+    fs::remove(project / "hold");
+    wait_for_runs();
+    EXPECT_THAT(fired_and_done(), ElementsAre("ops/a"));
+}
+
+TEST_F(Triggers, ManyFirstUsesAtOnceLoseNothing) {
+    expect_first_uses_at_once_to_work();
+}
+
 TEST_F(Triggers, ARoutinesAgentsRunInTurnAndAreToldWhy) {
     sync(
         "  - name: r\n    condition: 'event: e'\n    agents: lead, cost-tracker\n"

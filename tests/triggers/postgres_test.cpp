@@ -50,6 +50,16 @@ TEST_F(PostgresTriggers, ConditionsWorkAndCanOnlyRead) {
     EXPECT_THAT(squads({"trigger", "tick"}).err, HasSubstr("were synced to PostgreSQL"));
 
     variables["SQUADS_DATABASE_URL"] = url;
+    psql("CREATE ROLE plain LOGIN PASSWORD 'dummy'");
+    psql("CREATE DATABASE plain OWNER plain");
+    variables["SQUADS_DATABASE_URL"] = "postgresql://plain:dummy@127.0.0.1:5433/plain";
+    directory = project;
+    variables["HOME"] = root / "plain";
+    expect_first_uses_at_once_to_work();
+    expect_refused({{"DELETE FROM metric_values RETURNING 1", "read-only"}});
+
+    variables["HOME"] = home;
+    variables["SQUADS_DATABASE_URL"] = url;
     Child locker = spawn({"psql", url, "-c", "BEGIN", "-c", "LOCK squads_triggers.trigger_firings",
                           "-c", "SELECT pg_sleep(60)"});
     ASSERT_TRUE(eventually([&] {

@@ -134,6 +134,14 @@ echo "result of $SQUADS_AGENT"
         EXPECT_EQ(read("ran"), "cost-alert smart cost-tracker\n");
     }
 
+    void expect_first_uses_at_once_to_work() {
+        const Result result =
+            shell(fmt::format("for n in 1 2 3 4 5 6 7 8; do {} metric set m$n $n & done; wait",
+                              shell_quote(program)));
+        EXPECT_EQ(result.err, "");
+        EXPECT_EQ(json({"metric", "list"})[7]["name"], "m8");
+    }
+
     // Each is named with its line, and with words of its cause.
     void expect_refused(const std::vector<std::pair<std::string, std::string>>& statements) {
         std::string list;

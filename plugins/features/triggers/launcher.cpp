@@ -91,12 +91,12 @@ Launcher::Launcher(const Host& host)
 
 void Launcher::settle() {
     for (auto& [id, firing] : last) {
-        if (!firing.is_open()) {
+        if (firing.run.empty() ? !firing.is_open() : firing.status == FiringStatus::Completed) {
             continue;
         }
         if (firing.journal != snapshot.journal) {
             // Only its own schedulers can see its run. They may be gone for good.
-            if (now_ms() - firing.at > day_ms) {
+            if (firing.is_open() && now_ms() - firing.at > day_ms) {
                 firing.status = FiringStatus::Lost;
                 store.update(firing);
             }
@@ -174,9 +174,10 @@ void Launcher::launch(Firing& firing) {
 
 bool follow_run(const Host& host, Firing& firing) {
     const auto runs = host.get<std::vector<RunReport>>("journal.runs", {{"prefix", firing.run}});
+    const FiringStatus before = firing.status;
     firing.status = runs.empty() ? FiringStatus::Lost
                                  : enum_named<FiringStatus>(name_of(runs[0].status)).value();
-    return firing.status != FiringStatus::Running;
+    return firing.status != before;
 }
 
 Reply run_origins(const Host& host, const Nothing&) {

@@ -14,7 +14,7 @@ public:
     // It holds the project's turn, so a claim of this journal's that is half done has no owner.
     explicit Launcher(const Host& host);
 
-    // Finishes half-done claims, and records the runs that have ended.
+    // Finishes half-done claims, and records the runs that have ended or been resumed.
     void settle();
 
     // Nothing if another scheduler was first. A run that is refused still uses up the firing.
@@ -33,7 +33,7 @@ private:
     const Host& host_;
 };
 
-// Brings a running firing of this journal's up to date, and says whether it has changed.
+// Brings a started firing of this journal's up to date, and says whether it has changed.
 bool follow_run(const Host& host, Firing& firing);
 
 // Which kind of trigger started each run of this journal, for the lists of executions.

@@ -78,7 +78,9 @@ void declare_metrics(Plugin& plugin) {
     plugin.operation(command("metrics.set", "metric set",
                              "Record a figure for conditions and goals", "build_secs 84",
                              {{.name = "name", .help = "The metric", .required = true},
-                              {.name = "value", .help = "A number; put -- before a negative one", .required = true}}),
+                              {.name = "value",
+                               .help = "A number; put -- before a negative one",
+                               .required = true}}),
                      set_metric);
     plugin.operation(command("metrics.list", "metric list", "List the latest figures", "", {},
                              {"metric", "metrics"}),

@@ -31,11 +31,13 @@ class Postgres final : public Connection {
 public:
     Postgres(const std::string& url, const std::string& project) {
         connect(url);
+        // The server gives up just after we do, or each tick would leave it a waiting process.
         query(
-            "SELECT set_config('squads.project', $1, false), set_config('search_path', "
-            "'squads_triggers, ' || coalesce(nullif(current_setting('search_path'), ''), "
-            "'public'), false)",
-            {project});
+            "SELECT set_config('squads.project', $1, false), "
+            "set_config('statement_timeout', $2, false), "
+            "set_config('search_path', 'squads_triggers, ' || "
+            "coalesce(nullif(current_setting('search_path'), ''), 'public'), false)",
+            {project, fmt::format("{}s", database_limit.count() + 1)});
         if (!has_tables()) {
             // Not a transaction's lock: only a new one is sure to see what its last holder made.
             query("SELECT pg_advisory_lock(hashtext('squads_triggers'))", {});

@@ -38,7 +38,7 @@ public:
             going += !firing || firing->is_open() ? 1 : 0;
         }
         tick_.fired = launcher_.launched;
-        write_file(own_folder(host_) / tick_file, to_text(tick_));
+        replace_file(own_folder(host_) / tick_file, to_text(tick_));
         return tick_;
     }
 

@@ -19,7 +19,6 @@ public:
         handle_.reset(opened);
         expect(result == SQLITE_OK);
         sqlite3_busy_timeout(opened, std::chrono::milliseconds(database_limit).count());
-        sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, 1 << 20);
         if (!has_tables()) {
             script("BEGIN IMMEDIATE");
             script(has_tables() ? "COMMIT" : fmt::format("{}{} COMMIT", tables_sql, sqlite_sql));
@@ -88,11 +87,14 @@ private:
     class Restraint {
     public:
         explicit Restraint(sqlite3* handle) : handle_(handle) {
+            // No deadline interrupts one call of a function, so its values have to be small.
+            usual_length_ = sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, 1 << 16);
             sqlite3_set_authorizer(handle, authorize, nullptr);
             sqlite3_progress_handler(handle, 100, is_late, this);
         }
         Restraint(const Restraint&) = delete;
         ~Restraint() {
+            sqlite3_limit(handle_, SQLITE_LIMIT_LENGTH, usual_length_);
             sqlite3_set_authorizer(handle_, nullptr, nullptr);
             sqlite3_progress_handler(handle_, 0, nullptr, nullptr);
         }
@@ -110,6 +112,7 @@ private:
         }
 
         sqlite3* handle_;
+        int usual_length_;
         Clock::time_point deadline_ = Clock::now() + condition_limit;
     };
 
