@@ -30,9 +30,13 @@ Line read_line(Row words) {
     Line line;
     auto word = words.begin();
     for (; word != words.end() && *word != "--"; ++word) {
+        // In `-h 48` it stands for hours.
+        const bool before_number =
+            word + 1 != words.end() && std::isdigit(static_cast<unsigned char>(word[1][0])) != 0;
         if (*word == "--json" || *word == "-j") {
             line.json = true;
-        } else if (*word == "--help" || *word == "-h" || (*word == "help" && line.words.empty())) {
+        } else if (*word == "--help" || (*word == "-h" && !before_number) ||
+                   (*word == "help" && line.words.empty())) {
             line.help = true;
         } else if ((*word == "--version" || *word == "-V") && line.words.empty()) {
             line.words.emplace_back("version");

@@ -10,6 +10,7 @@
 #include <squads/executor.h>
 #include <squads/operations.h>
 #include <squads/registry.h>
+#include <squads/service.h>
 #include <squads/tracker.h>
 #include <unistd.h>
 
@@ -65,7 +66,7 @@ struct Describing {
     squads_status (*describe)(const squads_sink* out);
 };
 constexpr std::array described_tables{SQUADS_DETECTOR_V1, SQUADS_EXECUTOR_V1, SQUADS_REGISTRY_V1,
-                                      SQUADS_TRACKER_V1};
+                                      SQUADS_SERVICE_V1, SQUADS_TRACKER_V1};
 
 const squads_plugin& load(const fs::path& library) {
     void* handle = ::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);

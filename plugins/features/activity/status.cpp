@@ -83,6 +83,7 @@ Reply status(const Host& host, const ViewRequest& request) {
     }
     add_stories(host, reply);
     add_sessions(host, reply);
+    std::ranges::copy(host.call("update.notice").view, std::back_inserter(reply.view));
     return reply;
 }
 

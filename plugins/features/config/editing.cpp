@@ -116,17 +116,13 @@ public:
     void commit(const std::string& edited, const KeyPath& keys) {
         const Places& places = host_.places();
         const bool rest_is_trusted = !file_.is_users && is_rest_trusted(keys);
-        const bool sets_setup = keys == KeyPath{"setup"} || (keys.empty() && changes_setup(edited));
+        const bool sets_setup = keys.empty() && changes_setup(edited);
         locked_.assign(edited);
         locked_.commit();
         if (file_.is_users) {
             return;
         }
         try {
-            if (const auto item = sets_setup ? project_setup_command(places) : std::nullopt) {
-                Trust(places).grant(*item);
-            }
-            trust_choice(keys);
             const std::optional<TrustItem> item = project_setup(places);
             if (item && rest_is_trusted) {
                 Trust(places).grant(*item);
@@ -134,17 +130,22 @@ public:
                 host_.warn(fmt::format("other lines of .squad/config.yaml are not trusted. {}",
                                        Trust::how));
             }
+            trust_key(sets_setup ? KeyPath{"setup"} : keys);
         } catch (const Error& error) {
             host_.warn(error.what());
         }
     }
 
 private:
-    void trust_choice(const KeyPath& keys) const {
-        const auto key = std::ranges::find(shared_keys(), keys, &SharedKey::choice);
-        if (const auto item =
-                key == shared_keys().end() ? std::nullopt : projects_choice(host_.places(), *key)) {
-            Trust(host_.places()).grant(*item);
+    // A key that is trusted apart from the rest has an item of its own name.
+    void trust_key(const KeyPath& keys) const {
+        const std::string name = fmt::format(".squad/config.yaml ({})", key_text(keys));
+        for (const Reply& reply : host_.gather(trust_topic)) {
+            for (const TrustItem& item : reply.data.get<std::vector<TrustItem>>()) {
+                if (item.name == name) {
+                    Trust(host_.places()).grant(item);
+                }
+            }
         }
     }
 

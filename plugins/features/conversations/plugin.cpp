@@ -84,7 +84,7 @@ void declare(Plugin& plugin) {
          "Memory",
          "Make learnings of this project's recent conversations",
          "squads memory extract --hours 48 --dry-run",
-         {{"hours", "--hours", Amount, "N", "How far to look back (usually 24)"},
+         {{"hours", "-h,--hours", Amount, "N", "How far to look back (usually 24)"},
           {"session", "-s,--session", Text, "ID", "Only this one, however old; a prefix will do"},
           {"dryRun", "-d,--dry-run", Flag, "", "List what would be sent"},
           {"local", "--local", Flag, "", "Make learnings though mem0 is configured"},
