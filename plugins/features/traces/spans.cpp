@@ -18,7 +18,7 @@ std::string hex_digest(std::string_view text) {
 }
 
 void add_attribute(Json& owner, const char* key, const Json& value) {
-    if (value == "") {
+    if (value.is_string() && value.get_ref<const std::string&>().empty()) {
         return;
     }
     Json& attribute = owner["attributes"].emplace_back();
