@@ -75,7 +75,11 @@ TEST_F(Containers, TheBridgeRunsBesideThemAndDownKeepsVolumes) {
     succeeds({"stack", "init", "engram"});
     EXPECT_EQ(saved()["services"], Json({"engram", "mem0", "postgres", "neo4j"}));
     write_program(root / "bin/docker", "#!/bin/sh\necho Cannot connect >&2; exit 1\n");
-    EXPECT_THAT(squads({"stack", "up"}).err, HasSubstr("Cannot connect"));
+    for (const char* verb : {"up", "down"}) {
+        Json outcomes = services({"stack", verb, "postgres", "bridge"});
+        EXPECT_THAT(outcomes["docker"].dump(), HasSubstr("Cannot connect"));
+        EXPECT_EQ(outcomes["bridge"]["ok"], true);
+    }
 }
 
 }  // namespace

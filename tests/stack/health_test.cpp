@@ -61,6 +61,10 @@ TEST_F(Stack, ABadAddressShowsNoPassword) {
         EXPECT_EQ(service["status"], "unhealthy");
         EXPECT_THAT(service.dump(), Not(HasSubstr("hunter2")));
     }
+    for (const char* password : {"hunter2/x", "x@hunter2"}) {
+        variables["SQUADS_DATABASE_URL"] = fmt::format("postgresql://u:{}@127.0.0.1/d", password);
+        EXPECT_THAT(text_of(services({"health"})["postgres"]["detail"]), HasSubstr("is not like"));
+    }
 }
 
 TEST_F(Stack, APluginThatHangsOrThrowsIsOnlyAVerdict) {

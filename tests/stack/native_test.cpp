@@ -1,4 +1,9 @@
 // Debian's PostgreSQL and Redis, and our own bridge, all real.
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <thread>
+
 #include "stack_fixture.hpp"
 
 namespace squads::testing {
@@ -63,6 +68,50 @@ TEST_F(Stack, DownSparesAProcessThatHasOnlyThePid) {
     bystander.signal(SIGUSR1);
     EXPECT_EQ(bystander.wait().exit, 128 + SIGUSR1);
     succeeds({"stack", "up"});
+}
+
+TEST_F(Stack, AKilledPostgresStartsAgainThoughInitIsSlowToCollectIt) {
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    succeeds({"stack", "up", "postgres"});
+    ::prctl(PR_SET_CHILD_SUBREAPER, 0);
+    const pid_t server = services({"stack", "status"})["postgres"]["pid"];
+    ::kill(server, SIGKILL);
+    siginfo_t ended{};
+    ASSERT_EQ(::waitid(P_PID, server, &ended, WEXITED | WNOWAIT), 0);
+    Child again = start({"stack", "up"});
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    ::waitpid(server, nullptr, 0);
+    const Result result = again.wait();
+    EXPECT_EQ(result.exit, 0) << result.out;
+}
+
+TEST_F(Stack, DamagedFilesDoNotKeepAServerRunning) {
+    succeeds({"stack", "up", "redis"});
+    write(folder() / "postgres/process.json", R"({"pid": "x"})");
+    fs::remove(folder() / "stack.json");
+    EXPECT_EQ(services({"stack", "status"})["redis"]["status"], "running");
+    write(folder() / "stack.json", "{");
+    EXPECT_EQ(services({"stack", "down"})["redis"]["detail"], "stopped");
+    EXPECT_EQ(read(folder() / "stack.json"), "{");
+}
+
+TEST_F(Stack, APortChangesOnlyByInitAndWhileItsServerIsDown) {
+    succeeds({"stack", "up", "redis"});
+    variables["REDIS_PORT"] = "7000";
+    EXPECT_THAT(squads({"stack", "up"}).err, HasSubstr("redis keeps port 6379"));
+    EXPECT_THAT(squads({"stack", "init"}).err, HasSubstr("stack down redis"));
+    EXPECT_EQ(saved()["values"]["REDIS_PORT"], "6379");
+    succeeds({"stack", "down"});
+    succeeds({"stack", "init"});
+    EXPECT_EQ(saved()["values"]["REDIS_PORT"], "7000");
+}
+
+TEST_F(Stack, AServerIsOnRecordBeforeItRuns) {
+    write_program(root / "bin/redis-server",
+                  "#!/bin/sh\nread -r record </proc/self/fd/3/process.json\n"
+                  "echo \"$record\" | grep -qw $$ && echo recorded first\n");
+    ASSERT_EQ(shell("chmod -R o+rx ../bin && chmod o+x ..").exit, 0);
+    EXPECT_THAT(squads({"stack", "up", "redis"}).out, HasSubstr("recorded first"));
 }
 
 TEST_F(Stack, AFrozenServerIsNotRespondingAndCanBeStopped) {

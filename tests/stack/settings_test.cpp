@@ -28,6 +28,28 @@ TEST_F(Stack, InitMakesPrivatePasswordsOnce) {
                                               text_of(first["values"]["REDIS_PASSWORD"]))}}));
 }
 
+TEST_F(Stack, ThePasswordsOutliveTheirFile) {
+    succeeds({"stack", "init", "postgres"});
+    const Json first = saved();
+    const std::string password = first["values"]["POSTGRES_PASSWORD"];
+    const std::string text = read(folder() / "stack.json");
+    write(folder() / "stack.json", text.substr(0, text.find(password) + password.size()));
+    EXPECT_THAT(squads({"stack", "init"}).err,
+                AllOf(HasSubstr("stack.json:"), HasSubstr("delete it"),
+                      Not(HasSubstr(password.substr(0, 8))), Not(HasSubstr(password.substr(56)))));
+
+    fs::remove(folder() / "stack.json");
+    succeeds({"stack", "init"});
+    EXPECT_EQ(saved(), first);
+    EXPECT_EQ(fs::status(folder() / "stack.json.last").permissions(), fs::perms(0600));
+
+    Json edited = first;
+    edited["values"].erase("POSTGRES_PASSWORD");
+    write(folder() / "stack.json", edited.dump());
+    succeeds({"stack", "init"});
+    EXPECT_EQ(saved(), first);
+}
+
 TEST_F(Stack, OurTokenIsNeverPairedWithAnotherServer) {
     add_stubborn_plugin(*this);
     succeeds({"stack", "init", "bridge"});

@@ -93,14 +93,49 @@ Reply show_outcomes(const std::vector<Outcome>& outcomes) {
     return reply;
 }
 
+// Its clients would be sent to a port on which it does not listen.
+void refuse_new_ports_of_running(const Stack& stack, const Variables& before) {
+    for (const Service* service : stack.all()) {
+        for (const auto& [name, usual] : service->ports) {
+            if (before.contains(name) && before.at(name) != stack.saved().values.at(name) &&
+                NativeServer(stack, *service).process()) {
+                throw invalid("stack_running",
+                              fmt::format("{} cannot change while {} runs", name, service->name),
+                              fmt::format("Run `squads stack down {}` first.", service->name));
+            }
+        }
+    }
+}
+
+void warn_of_environment(const Stack& stack, const Service& service) {
+    if (stack.is_external(service)) {
+        stack.host().warn(
+            fmt::format("{} in your environment names another {}, which is used instead",
+                        service.address, service.name));
+    }
+    for (const auto& [name, usual] : service.ports) {
+        const std::string& port = stack.saved().values.at(name);
+        if (const std::string given = environment(name.c_str()); !given.empty() && given != port) {
+            stack.host().warn(fmt::format("{} keeps port {} until `squads stack init` takes {}",
+                                          service.name, port, name));
+        }
+    }
+}
+
 // One that cannot start does not hold up the others. Returns those to wait for.
-std::vector<Patient> start_all(const Stack& stack, const Services& services,
+std::vector<Patient> start_all(const Stack& stack, Services services,
                                std::vector<Outcome>& outcomes) {
     Services contained = services;
     std::erase_if(contained, [&](const Service* service) { return !stack.is_contained(*service); });
     if (!contained.empty()) {
         stack.host().progress("Starting the containers");
-        compose::up(stack, names_of(contained));
+        try {
+            compose::up(stack, names_of(contained));
+        } catch (const Error& error) {
+            outcomes.push_back({"docker", false, explain(error)});
+            std::erase_if(services,
+                          [&](const Service* service) { return stack.is_contained(*service); });
+        }
     }
     std::vector<Patient> started;
     for (const Service* service : services) {
@@ -153,15 +188,12 @@ void await_all(const Stack& stack, std::vector<Patient> waiting, double seconds,
 
 Reply init(const Host& host, const Selection& request) {
     const Descriptor lock = lock_stack(host);
-    Stack stack(host);
+    Stack stack(host, Stack::UseCopy::IfMissing);
     const Engine engine = engine_for(stack, request.engine);
     const Variables before = stack.saved().values;
     stack.choose(engine, selected(stack, request, engine), true);
-    for (const auto& [name, value] : before) {
-        if (stack.saved().values.at(name) != value) {
-            host.warn(name + " has changed: a server that is running keeps its port until `down`");
-        }
-    }
+    refuse_new_ports_of_running(stack, before);
+    stack.save();
     Reply reply;
     reply.data = {{"engine", engine}, {"services", stack.saved().services}, {"file", stack.file()}};
     reply.view = {view::text(fmt::format("The stack is {}, with the {} engine.",
@@ -173,17 +205,15 @@ Reply init(const Host& host, const Selection& request) {
 
 Reply up(const Host& host, const Selection& request) {
     const Descriptor lock = lock_stack(host);
-    Stack stack(host);
+    Stack stack(host, Stack::UseCopy::IfMissing);
     const Engine engine = engine_for(stack, request.engine);
     const Services services = selected(stack, request, engine);
     Row names = names_of(stack.chosen());
     std::ranges::copy(names_of(services), std::back_inserter(names));
     stack.choose(engine, stack.with_needs(names), false);
+    stack.save();
     for (const Service* service : services) {
-        if (stack.is_external(*service)) {
-            host.warn(fmt::format("{} in your environment names another {}, which is used instead",
-                                  service->address, service->name));
-        }
+        warn_of_environment(stack, *service);
     }
     std::vector<Outcome> outcomes;
     await_all(stack, start_all(stack, services, outcomes), request.wait, outcomes);
@@ -195,7 +225,7 @@ Reply up(const Host& host, const Selection& request) {
 
 Reply down(const Host& host, const Selection& request) {
     const Descriptor lock = lock_stack(host);
-    const Stack stack(host);
+    const Stack stack(host, Stack::UseCopy::IfUnreadable);
     Services services = request.services.empty() ? stack.all() : Services();
     for (const std::string& name : request.services) {
         services.push_back(&stack.named(name));
@@ -216,8 +246,13 @@ Reply down(const Host& host, const Selection& request) {
     }
     if (!contained.empty()) {
         host.progress("Stopping the containers");
-        for (const std::string& name : compose::down(stack, contained, request.services.empty())) {
-            outcomes.push_back({name, true, "stopped"});
+        try {
+            for (const std::string& name :
+                 compose::down(stack, contained, request.services.empty())) {
+                outcomes.push_back({name, true, "stopped"});
+            }
+        } catch (const Error& error) {
+            outcomes.push_back({"docker", false, explain(error)});
         }
     }
     Reply reply = show_outcomes(outcomes);

@@ -122,7 +122,8 @@ public:
         fs::rename(folder_ / draft, folder_ / "data");
     }
 
-    pid_t start(const service::Command& command, const std::string& data) {
+    pid_t start(const service::Command& command, const std::string& data,
+                const fs::path& record = {}) {
         values_["DATA"] = values_["FOLDER"] + "/" + data;
         Row argv = prefix_;
         for (const std::string& word : command.argv) {
@@ -131,7 +132,7 @@ public:
         }
         return spawn({argv, environment_for(native_, values_), folder_,
                       command.input.empty() ? "/dev/null" : folder_ / command.input,
-                      folder_ / "log"});
+                      folder_ / "log", record});
     }
 
 private:
@@ -176,15 +177,14 @@ private:
 }  // namespace
 
 std::optional<Process> NativeServer::process() const {
-    const Json record =
-        parse_json_if_any(read_file_if_present(folder_ / "process.json").value_or(""));
-    const Process process = record.is_object() ? record.get<Process>() : Process();
+    const Process process = Process::recorded_in(record());
     return process.is_running() ? std::optional(process) : std::nullopt;
 }
 
 void NativeServer::start() const {
     const service::Native& native = service_.native.value();
     const Variables values = stack_.own_values(service_);
+    Process::recorded_in(record()).await_collection();
     for (const auto& [name, usual] : service_.ports) {
         require_free(name, values.at(name));
     }
@@ -195,22 +195,15 @@ void NativeServer::start() const {
     if (!is_folder(folder_ / "data")) {
         launcher.set_up();
     }
-    const Process process = Process::of(launcher.start(native.server, "data"));
-    try {
-        replace_file(folder_ / "process.json", to_text(process));
-    } catch (const Error&) {
-        process.stop(SIGKILL);
-        throw;
-    }
-    reap_later(process.pid);
+    reap_later(launcher.start(native.server, "data", record()));
 }
 
 bool NativeServer::stop() const {
     const std::optional<Process> running = process();
     if (running) {
         running->stop(service_.native && service_.native->interrupted ? SIGINT : SIGTERM);
+        fs::remove(record());
     }
-    fs::remove(folder_ / "process.json");
     return running.has_value();
 }
 

@@ -21,6 +21,8 @@ public:
     std::string log(size_t lines) const;
 
 private:
+    fs::path record() const { return folder_ / "process.json"; }
+
     const Stack& stack_;
     const Service& service_;
     fs::path folder_;

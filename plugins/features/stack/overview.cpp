@@ -33,7 +33,9 @@ Entry entry_of(const Stack& stack, const Service& service, const Row& containers
     }
     entry.engine = stack.is_contained(service) ? Engine::Docker : Engine::Native;
     for (const auto& [name, usual] : service.ports) {
-        entry.ports.push_back(std::stoi(expand("${" + name + "}", stack.saved().values)));
+        if (stack.saved().values.contains(name)) {
+            entry.ports.push_back(std::stoi(stack.saved().values.at(name)));
+        }
     }
     return entry;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 namespace squads::stack {
 namespace {
@@ -20,8 +21,12 @@ std::vector<char*> pointers_to(const Row& words) {
     return pointers;
 }
 
-// Empty if it has ended.
-std::string start_of_process(pid_t pid) {
+struct Sighting {
+    std::string start;  // Empty if there is no such process.
+    bool has_ended = false;
+};
+
+Sighting look_at(pid_t pid) {
     constexpr size_t state = 1;
     constexpr size_t start_time = 20;
     std::string status;
@@ -31,24 +36,37 @@ std::string start_of_process(pid_t pid) {
         return {};
     }
     const auto fields = split(std::string_view(status).substr(status.rfind(')') + 1), ' ');
-    if (fields.size() <= start_time || fields[state] == "Z") {
+    if (fields.size() <= start_time) {
         return {};
     }
-    return fmt::format("{}/{}", trim(read_file("/proc/sys/kernel/random/boot_id")),
-                       fields[start_time]);
+    return {fmt::format("{}/{}", trim(read_file("/proc/sys/kernel/random/boot_id")),
+                        fields[start_time]),
+            fields[state] == "Z"};
 }
 
 }  // namespace
 
 pid_t spawn(const Spawn& command) {
+    // A shell becomes the program when a line comes down this pipe. If we are killed before the
+    // record is written it ends instead, and leaves no server that `down` would not know.
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+        throw io_error("start", command.argv.at(0));
+    }
+    const Descriptor gate(ends[0]);
+    const Descriptor opener(ends[1]);
+    Row argv{"/bin/sh", "-c", R"(read -r _ <&4 && exec "$@" 4<&-)", "squads"};
+    argv.insert(argv.end(), command.argv.begin(), command.argv.end());
+
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, gate.get(), 4);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, command.input.c_str(), O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, command.log.c_str(),
                                      O_WRONLY | O_CREAT | O_APPEND, 0600);
     posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
     posix_spawn_file_actions_addopen(&files, 3, command.folder.c_str(), O_PATH, 0);
-    posix_spawn_file_actions_addclosefrom_np(&files, 4);
+    posix_spawn_file_actions_addclosefrom_np(&files, 5);
     posix_spawn_file_actions_addchdir_np(&files, "/");
 
     posix_spawnattr_t attributes;
@@ -63,22 +81,38 @@ pid_t spawn(const Spawn& command) {
 
     pid_t pid = 0;
     const int error =
-        ::posix_spawnp(&pid, command.argv.at(0).c_str(), &files, &attributes,
-                       pointers_to(command.argv).data(), pointers_to(command.environment).data());
+        ::posix_spawn(&pid, argv[0].c_str(), &files, &attributes, pointers_to(argv).data(),
+                      pointers_to(command.environment).data());
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
     if (error != 0) {
         throw io_error("start", command.argv[0], error);
     }
+    if (!command.record.empty()) {
+        replace_file(command.record, to_text(Process{pid, look_at(pid).start}));
+    }
+    write_all(opener, "\n", command.argv[0]);
     return pid;
 }
 
-Process Process::of(pid_t pid) {
-    return {pid, start_of_process(pid)};
+Process Process::recorded_in(const fs::path& record) {
+    const std::string text = read_file_if_present(record).value_or("{}");
+    try {
+        return from_text<Process>(text);
+    } catch (const std::exception&) {
+        return {};
+    }
 }
 
 bool Process::is_running() const {
-    return pid > 0 && !start.empty() && start_of_process(pid) == start;
+    const Sighting seen = look_at(pid);
+    return !start.empty() && seen.start == start && !seen.has_ended;
+}
+
+void Process::await_collection() const {
+    for (int tries = 250; tries > 0 && !start.empty() && look_at(pid).start == start; --tries) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
 }
 
 void Process::stop(int signal) const {

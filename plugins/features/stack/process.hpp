@@ -13,6 +13,7 @@ struct Spawn {
     fs::path folder;  // Also open as `passed_folder`, for a user who may not walk to it.
     fs::path input;
     fs::path log;
+    fs::path record;  // If set, the program runs only once this holds its Process.
 };
 
 // In a session of its own, with none of our descriptors.
@@ -24,8 +25,14 @@ struct Process {
     std::string start;
     SQUADS_FIELDS(pid, start)
 
-    static Process of(pid_t pid);
+    // One that is missing or damaged names no process.
+    static Process recorded_in(const fs::path& record);
+
     bool is_running() const;
+
+    // Gives init a few seconds to collect it, if it has ended. Until then its pid looks taken, and
+    // PostgreSQL honours the lock file that a killed server has left.
+    void await_collection() const;
 
     // Waits for its end, and kills it if the signal has not brought that in half a minute.
     void stop(int signal) const;

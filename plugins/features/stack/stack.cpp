@@ -45,6 +45,14 @@ Saved read_saved(const fs::path& file) {
     return saved;
 }
 
+std::optional<Saved> read_if_sound(const fs::path& file) {
+    try {
+        return read_saved(file);
+    } catch (const Error&) {
+        return {};
+    }
+}
+
 std::string address_in_environment(const Service& service) {
     std::string address = environment(service.address.c_str());
     for (const std::string& alias : service.address_aliases) {
@@ -71,7 +79,7 @@ std::string expand(std::string_view text, const Variables& values) {
     return result.append(text);
 }
 
-Stack::Stack(const Host& host) : host_(host) {
+Stack::Stack(const Host& host, UseCopy use_copy) : host_(host) {
     for (auto& [plugin, info] : offers_of<service::Info>(host, SQUADS_SERVICE_V1)) {
         if (!is_plain_name(info.name) ||
             std::ranges::count(services_, info.name, &Service::name) > 0) {
@@ -86,8 +94,30 @@ Stack::Stack(const Host& host) : host_(host) {
         }
         services_.push_back({std::move(info), plugin});
     }
-    if (is_file(file())) {
-        saved_ = read_saved(file());
+    load(use_copy);
+}
+
+void Stack::load(UseCopy use_copy) {
+    try {
+        if (is_file(file())) {
+            saved_ = read_saved(file());
+            return;
+        }
+    } catch (const Error& error) {
+        Problem problem = error.problem();
+        // The parser quotes what it has read, which may be a password.
+        problem.message = problem.message.substr(0, problem.message.find("; last read"));
+        if (read_if_sound(copy())) {
+            problem.hint = "Mend it, or delete it: `squads stack up` then restores the last copy.";
+        }
+        if (use_copy != UseCopy::IfUnreadable) {
+            throw Error(error.status(), problem);
+        }
+        host_.warn(problem.message);
+    }
+    if (const auto last = use_copy == UseCopy::Never ? std::nullopt : read_if_sound(copy())) {
+        host_.warn(fmt::format("{} is read in place of stack.json", copy().native()));
+        saved_ = *last;
     }
 }
 
@@ -172,9 +202,11 @@ Variables Stack::own_values(const Service& service) const {
 }
 
 void Stack::choose(Engine engine, const Services& services, bool renew_ports) {
+    // A database opens only with the password that it was made with.
+    const Variables last = read_if_sound(copy()).value_or(Saved()).values;
     for (const Service& service : services_) {
         for (const std::string& name : service.passwords) {
-            saved_.values.emplace(name, random_token());
+            saved_.values.emplace(name, last.contains(name) ? last.at(name) : random_token());
         }
         for (const auto& [name, usual] : service.ports) {
             const bool is_new = saved_.values.emplace(name, std::to_string(usual)).second;
@@ -194,10 +226,15 @@ void Stack::choose(Engine engine, const Services& services, bool renew_ports) {
     for (const Service* service : services) {
         saved_.services.push_back(service->name);
     }
+}
+
+void Stack::save() const {
     const fs::path draft = folder() / "stack.json.new";
-    write_file(draft, to_text(saved_, 2) + "\n", 0600);
-    sync_path(draft);
-    fs::rename(draft, file());
+    for (const fs::path& target : {copy(), file()}) {
+        write_file(draft, to_text(saved_, 2) + "\n", 0600);
+        sync_path(draft);
+        fs::rename(draft, target);
+    }
     sync_path(folder());
 }
 

@@ -30,7 +30,10 @@ std::string expand(std::string_view text, const Variables& values);
 
 class Stack {
 public:
-    explicit Stack(const Host& host);
+    // When the copy of stack.json that was last saved is read in its place.
+    enum class UseCopy { Never, IfMissing, IfUnreadable };
+
+    explicit Stack(const Host& host, UseCopy use_copy = UseCopy::Never);
 
     static fs::path folder_of(const Host& host) { return host.places().state / "stack"; }
 
@@ -56,10 +59,16 @@ public:
     // Ports, passwords and variables of the server that we run, wherever the environment points.
     Variables own_values(const Service& service) const;
 
-    // Makes the passwords that are missing, and saves. Hold the folder's lock.
+    // Makes the passwords that are missing.
     void choose(Engine engine, const Services& services, bool renew_ports);
 
+    // Hold the folder's lock.
+    void save() const;
+
 private:
+    fs::path copy() const { return folder() / "stack.json.last"; }
+    void load(UseCopy use_copy);
+
     const Host& host_;
     std::vector<Service> services_;
     Saved saved_;

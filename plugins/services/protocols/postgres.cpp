@@ -23,6 +23,24 @@ std::string cause(const Connection& connection) {
     return one_line(first_line(PQerrorMessage(connection.get())));
 }
 
+// libpq's own words for a bad address quote it, with its password. So they do when a bare '@' or
+// '/' in the password makes a part of it the host or the port.
+bool is_well_formed(const std::string& address) {
+    const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
+        PQconninfoParse(address.c_str(), nullptr), PQconninfoFree);
+    for (const PQconninfoOption* option = options.get();
+         option != nullptr && option->keyword != nullptr; ++option) {
+        const std::string_view name = option->keyword;
+        const std::string_view value = option->val == nullptr ? "" : option->val;
+        // A host that begins with '@' is an abstract socket.
+        if ((name == "host" && value.find('@', 1) != std::string_view::npos) ||
+            (name == "port" && value.find_first_not_of("0123456789,") != std::string_view::npos)) {
+            return false;
+        }
+    }
+    return options != nullptr;
+}
+
 service::Verdict query(const Connection& connection, const Deadline& deadline) {
     using enum service::State;
     if (PQsendQuery(connection.get(), "SHOW server_version") == 0) {
@@ -49,12 +67,9 @@ service::Verdict query(const Connection& connection, const Deadline& deadline) {
 service::Verdict probe_postgres(const service::Probe& probe, const char*) {
     using enum service::State;
     const Deadline deadline(probe.timeout_ms);
-    // libpq's own words for a bad address quote it, with its password.
-    PQconninfoOption* options = PQconninfoParse(probe.address.c_str(), nullptr);
-    if (options == nullptr) {
+    if (!is_well_formed(probe.address)) {
         return {Unhealthy, "the address is not like postgresql://USER:PASSWORD@HOST:PORT/DATABASE"};
     }
-    PQconninfoFree(options);
 
     const Connection connection(PQconnectStart(probe.address.c_str()), PQfinish);
     bool reached = false;
