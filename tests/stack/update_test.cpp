@@ -77,7 +77,24 @@ TEST_F(Update, SwapsInOneReleaseAfterAnother) {
     EXPECT_EQ(names_in(prefix / "lib/squads-releases").size(), 2);
 }
 
+TEST_F(Update, TheFirstVersionCanBeGoneBackToAndADamagedTreeIsFetchedAgain) {
+    pack("9.0.0");
+    publish("9.0.0");
+    EXPECT_EQ(json({"update", "-y"})["updated"], true);
+    fs::remove(fs::canonical(program).parent_path() / "real");
+    fs::remove(program);
+    fs::create_symlink("squads-" SQUADS_VERSION, program);
+    EXPECT_EQ(version(), "squads " SQUADS_VERSION);
+    EXPECT_EQ(json({"update", "-y"})["updated"], true);
+    EXPECT_EQ(json({"update", "-c"})["latest"], "9.0.0");
+    EXPECT_EQ(version(), "squads 9.0.0");
+}
+
 TEST_F(Update, ACorruptReleaseLeavesTheOldVersion) {
+    EXPECT_THAT(refusal(), AllOf(HasSubstr("404"), Not(HasSubstr("token"))));
+    pack("9.0.0", "rm r/lib/squads/plugins/update.*");
+    publish("9.0.0");
+    EXPECT_THAT(refusal(), HasSubstr("lacks the plugin"));
     pack("9.0.0", "truncate -s 999 r/lib/squads/plugins/update.so");
     publish("9.0.0");
     EXPECT_THAT(refusal(), HasSubstr("update.so"));

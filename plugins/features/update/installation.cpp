@@ -1,7 +1,9 @@
 #include "installation.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <squads/support/locked_file.hpp>
 
 namespace squads::update {
@@ -79,15 +81,54 @@ void Installation::try_out(const fs::path& tree, const std::string& version) con
         throw unusable(fmt::format("it should be {}, but says '{}'", version, said));
     }
     // This loads every plugin, and so finds a library that the system lacks.
-    const auto inventory = parse_json_if_any(ask({"plugin", "list", "--json"}));
-    if (!inventory.is_object()) {
+    const auto listing = parse_json_if_any(ask({"plugin", "list", "--json"}));
+    if (!listing.is_object()) {
         throw unusable("it does not list its plugins");
     }
-    for (const SkippedPlugin& plugin : inventory.get<Inventory>().skipped) {
+    const auto inventory = listing.get<Inventory>();
+    for (const SkippedPlugin& plugin : inventory.skipped) {
         if (fs::path(plugin.path).native().starts_with(tree.native())) {
             throw unusable(fs::path(plugin.path).filename().string() + ": " + plugin.reason);
         }
     }
+    if (std::ranges::count(inventory.plugins, "update", &PluginEntry::name) == 0) {
+        throw unusable("it lacks the plugin update");
+    }
+}
+
+bool Installation::is_usable(const fs::path& tree, const std::string& version) const {
+    try {
+        try_out(tree, version);
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+// The first update finds the program itself there. That moves to bin/squads-VERSION, where it still
+// finds its files, and where a run that is under way can start it again.
+void Installation::link_to(const fs::path& tree) const {
+    const fs::path bin = fs::canonical(prefix_ / "bin");
+    const fs::path command = prefix_ / command_path;
+    const fs::path target = fs::relative(tree, bin) / command_path;
+    const auto make_link = [&](const fs::path& link) {
+        fs::remove(link);
+        fs::create_symlink(target, link);
+    };
+    if (!fs::is_symlink(command)) {
+        const fs::path kept = bin / "squads-" SQUADS_VERSION;
+        make_link(kept);
+        if (::renameat2(AT_FDCWD, kept.c_str(), AT_FDCWD, command.c_str(), RENAME_EXCHANGE) == 0) {
+            sync_path(bin);
+            return;
+        }
+        // Not every file system can exchange.
+        fs::remove(kept);
+        fs::copy_file(command, kept);
+    }
+    make_link(bin / ".squads.new");
+    fs::rename(bin / ".squads.new", command);
+    sync_path(bin);
 }
 
 void Installation::replace_with(const std::string& version, const Package& package) const {
@@ -104,12 +145,11 @@ void Installation::replace_with(const std::string& version, const Package& packa
     const fs::path tree = releases / fmt::format("{}-{}", version, package.sha256.substr(0, 8));
     fs::remove_all(work);
     try {
-        if (is_folder(tree)) {
-            try_out(tree, version);
-        } else {
+        if (!is_usable(tree, version)) {
             unpack(package, work, work / "tree");
             try_out(work / "tree", version);
             sync_tree(work / "tree");
+            fs::remove_all(tree);
             fs::rename(work / "tree", tree);
             sync_path(releases);
         }
@@ -118,11 +158,7 @@ void Installation::replace_with(const std::string& version, const Package& packa
         throw;
     }
     fs::remove_all(work);
-    const fs::path bin = fs::canonical(prefix_ / "bin");
-    fs::remove(bin / ".squads.new");
-    fs::create_symlink(fs::relative(tree, bin) / command_path, bin / ".squads.new");
-    fs::rename(bin / ".squads.new", prefix_ / command_path);
-    sync_path(bin);
+    link_to(tree);
 }
 
 }  // namespace squads::update

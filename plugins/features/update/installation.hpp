@@ -27,6 +27,8 @@ private:
     ProcessResult run(Row argv) const;
     void unpack(const Package& package, const fs::path& work, const fs::path& tree) const;
     void try_out(const fs::path& tree, const std::string& version) const;
+    bool is_usable(const fs::path& tree, const std::string& version) const;
+    void link_to(const fs::path& tree) const;
 
     const Host& host_;
     fs::path prefix_;

@@ -13,6 +13,17 @@ namespace {
 
 constexpr size_t checksum_letters = 2 * SHA256_DIGEST_LENGTH;
 
+// The client's own hints are about tokens, and a feed has none.
+http::Response get_from_feed(const http::Request& request) {
+    http::Response response = http::send(request);
+    if (!response.ok()) {
+        const Problem problem = http::failure(request, response).problem();
+        throw failed(problem.code, problem.message,
+                     "Nothing was changed. Check the feed's address, or tell its owner.");
+    }
+    return response;
+}
+
 Package read_package(const Field& file, const std::string& feed) {
     Package package{http::resolve(feed, file["url"].nonblank_text()),
                     fold_case(trim(file["sha256"].text()))};
@@ -41,7 +52,7 @@ Release fetch_release(const std::string& feed) {
     request.timeout = request.connect_timeout = std::chrono::seconds(5);
     request.max_bytes = size_t{1} << 20;
     request.retry.attempts = 1;
-    const http::Response response = http::fetch(request);
+    const http::Response response = get_from_feed(request);
 
     const fs::path name = response.url.substr(0, response.url.find('?'));
     const Document document(name, normalise_text(response.body, name), Document::Syntax::Json);
@@ -66,7 +77,7 @@ void download(const Package& package, const fs::path& file) {
     request.timeout = {};
     request.idle_timeout = std::chrono::seconds(30);
     request.max_bytes = size_t{512} << 20;
-    const std::string bytes = http::fetch(request).body;
+    const std::string bytes = get_from_feed(request).body;
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
     ::SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
     if (const std::string found = fmt::format("{:02x}", fmt::join(digest, ""));
