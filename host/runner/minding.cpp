@@ -2,6 +2,7 @@
 #include <squads/support/format.hpp>
 
 #include "runner/runner.hpp"
+#include "runner/shared_caps.hpp"
 
 namespace squads::runner {
 
@@ -43,6 +44,8 @@ void Runner::mind() {
                     session_, {record.id, record.target, run_.assignments.rules.parallel})) {
                 guidance = std::move(*given);
                 mind_after(guidance.again_in_ms);
+                // A new day may have begun, and not every backend has a gate at which to notice.
+                step(read_balances(journal_, record));
             }
             for (const Message& message : guidance.mail) {
                 post({.from = runner_name, .to = message.to, .text = message.text});

@@ -70,7 +70,10 @@ void change_settings(RunSettings& settings, const RunSettings& changes) {
 }
 
 void keep_minders_deadline(const loader::Session& session, journal::RunRecord& run) {
-    const auto deadline = ask_minder(session, {run.id, run.target}).value_or(Guidance{}).deadline;
+    const auto deadline =
+        ask_minder(session, {.run = run.id, .target = run.target, .resuming = true})
+            .value_or(Guidance{})
+            .deadline;
     if (!deadline) {
         return;
     }

@@ -43,6 +43,34 @@ esac)sh");
     EXPECT_FALSE(has("broken"));
 }
 
+TEST_F(Tonight, AGoalThatNeverSettlesEndsAtTheRoundLimit) {
+    squad({"Grow"});
+    script("echo $R > grown");
+
+    begin();
+
+    EXPECT_THAT(outcomes(morning()), ElementsAre("round_limit"));
+    EXPECT_EQ(git("show squads/" + id_ + ":grown"), "10");
+}
+
+TEST_F(Tonight, AFailingCheckEndsItUnlessAnOptionThatTheReportNamesIsGiven) {
+    squad({"Mend"});
+    check("test -e mended");
+    script("touch mended; echo 'Goal status: reached'");
+
+    begin();
+    EXPECT_EQ(morning()["ending"], "failed");
+    EXPECT_THAT(saved_report(), HasSubstr("--fix-check"));
+
+    for (const auto& [option, receipt] : {std::pair{"--fix-check", "passed ./check.sh"},
+                                          {"--check=true", "passed true"},
+                                          {"--no-check", "NOT CHECKED"}}) {
+        begin({option});
+        morning();
+        EXPECT_THAT(saved_report(), HasSubstr(receipt)) << option;
+    }
+}
+
 TEST_F(Tonight, ADryRunShowsCapsAndRightsAndLeavesNothing) {
     squad({"Grow"}, "permissions: full\nworkspace: shared");
     write(".agents/squads/ops/SQUAD.md", "---\nbudget: {perRun: 3}\n---\n");
@@ -61,6 +89,8 @@ TEST_F(Tonight, ADryRunShowsCapsAndRightsAndLeavesNothing) {
     EXPECT_THAT(tasks, ElementsAre("goal1.round1.dev edit worktree bubblewrap 5.0",
                                    "goal2.round1.a edit worktree bubblewrap 1.5",
                                    "goal2.round1.b edit worktree bubblewrap 1.5"));
+    EXPECT_THAT(squads({"tonight", "eng", "eng/dev", "-d"}).err,
+                HasSubstr("eng/dev has the same goals"));
     expect_refusal({"tonight", "enj"}, "eng");
     expect_refusal({"tonight", "eng/nobody"}, "nobody");
     expect_refusal({"tonight", "eng", "--stop-at", "25:00"}, "25:00");
@@ -87,18 +117,25 @@ TEST_F(Tonight, OnlyOneRunsAtATimeAndStopEndsItWithAReport) {
 
 TEST_F(Tonight, AKilledNightHasAReportAndKeepsItsStopTime) {
     squad({"Grow"}, "timeout: 0");
-    script("sleep 100");
+    script("touch half \"$SEEN/up\"; sleep 100");
     begin();
-    ASSERT_TRUE(comes("started"));
+    ASSERT_TRUE(eventually([&] { return has(home / ".cache/up"); }));
     kill_runner();
 
     EXPECT_EQ(json({"tonight", "status"})["ending"], "killed");
     EXPECT_THAT(saved_report(), HasSubstr("squads resume " + id_));
+    const fs::path begun = text_of(json({"tonight", "status"})["results"][0]["workspace"]);
+    EXPECT_TRUE(has(begun / "half"));
+    EXPECT_THAT(saved_report(), HasSubstr("had begun is in " + begun.string()));
+    ASSERT_EQ(squads({"tonight", "eng", "--on", "local"}).exit, 0);
+    expect_refusal({"resume", id_, "--detach"}, "squads tonight stop");
+    squads({"tonight", "stop"});
     ASSERT_EQ(squads({"resume", id_, "--detach", "--deadline", "2000"}).exit, 0);
     ASSERT_TRUE(comes("\"after\""));
     set_clock("2036-06-02T05:00:00Z");
 
-    EXPECT_EQ(morning()["ending"], "stop_time");
+    morning();
+    EXPECT_EQ(json({"tonight", "report", id_})["ending"], "stop_time");
     expect_refusal({"resume", id_}, "had to stop by 07:00");
 }
 

@@ -30,15 +30,17 @@ void go_on(const Host& host, const Night& night, size_t slots, Guidance& guidanc
         }
     }
     for (const Pursuit& goal : night.goals) {
-        if (goal.is_queued() && (slots == 0 || active < slots)) {
-            guidance.orders.push_back({Verb::Resume, goal.rounds.front().front().task});
+        const bool is_due = goal.is_queued() || (goal.retry_at && *goal.retry_at <= now_ms());
+        if (is_due && (slots == 0 || active < slots)) {
+            guidance.orders.push_back({Verb::Resume, goal.next_task()->task});
             ++active;
         }
+        guidance.holds |= goal.retry_at.has_value();
     }
     if (!rounds.tasks.empty()) {
         guidance.orders.push_back(std::move(rounds));
     }
-    guidance.holds = active > 0;
+    guidance.holds |= active > 0;
 }
 
 void wrap_up(const Host& host, const Night& night, Guidance& guidance) {
@@ -101,9 +103,13 @@ Reply mind_night(const Host& host, const MindRequest& request) {
     if (!night) {
         return {.data = nullptr};
     }
+    Guidance guidance{.deadline = night->stop_at};
+    if (request.resuming) {
+        refuse_second_night(host, request.run);
+        return {.data = guidance};
+    }
     do_chore(host, [&] { extend_log(host, *night); });
     do_chore(host, [&] { call_for_help(host, *night); });
-    Guidance guidance{.deadline = night->stop_at};
     if (const std::int64_t left = night->wrap_up_at() - now_ms(); left > 0) {
         go_on(host, *night, request.parallel, guidance);
         guidance.again_in_ms = std::min(guidance.again_in_ms, left);

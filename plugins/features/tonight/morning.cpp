@@ -18,6 +18,9 @@ Outcome outcome_of(const Pursuit& goal, bool running) {
                : std::ssize(goal.rounds) >= most_rounds ? Outcome::RoundLimit
                                                         : Outcome::Unfinished;
     }
+    if (goal.retry_at) {
+        return Outcome::Waiting;
+    }
     if (any_is(TaskStatus::Failed)) {
         return std::ranges::any_of(last, is_out_of_money) ? Outcome::Unfinished : Outcome::Failed;
     }
@@ -30,7 +33,8 @@ Outcome outcome_of(const Pursuit& goal, bool running) {
 GoalReport sum_up(const Pursuit& goal, bool running) {
     GoalReport report{.title = goal.rounds.front().front().title,
                       .outcome = outcome_of(goal, running),
-                      .said = clip(first_line(trim(goal.last_answer())), 300)};
+                      .said = clip(first_line(trim(goal.last_answer())), 300),
+                      .retry_at = goal.retry_at};
     for (const Round& round : goal.rounds) {
         report.rounds += round.front().attempts > 0 ? 1 : 0;
         for (const TaskReport& task : round) {
@@ -59,21 +63,19 @@ Ending ending_of(const Night& night, const MorningReport& report, bool halted_by
          !any_failed_with(FailureKind::Withdrawn))) {
         return Ending::Stopped;
     }
+    // One squad's cap does not end a night in which the others work on.
+    if (!any_failed_with(FailureKind::RunCap) && report.last_event_at >= night.wrap_up_at() &&
+        std::ranges::any_of(report.goals, is_cut_short)) {
+        return Ending::StopTime;
+    }
     if (std::ranges::any_of(report.results, is_out_of_money)) {
         return Ending::CostCap;
     }
-    return report.last_event_at >= night.wrap_up_at() &&
-                   std::ranges::any_of(report.goals, is_cut_short)
-               ? Ending::StopTime
-               : Ending::NoWorkLeft;
+    const auto failures = std::ranges::count(report.goals, Outcome::Failed, &GoalReport::outcome);
+    return failures == std::ssize(report.goals) ? Ending::Failed : Ending::NoWorkLeft;
 }
 
 }  // namespace
-
-std::vector<RunEvent> events_of(const Host& host, const Night& night, std::int64_t after) {
-    return host.get<std::vector<RunEvent>>(
-        "journal.events", EventFilter{night.run.id, after, std::numeric_limits<int>::max()});
-}
 
 MorningReport report_on(const Host& host, const Night& night) {
     const RunReport& run = night.run;

@@ -1,14 +1,13 @@
 // The morning's report: a view of the journal, so it can be made at any time and after any end.
 #pragma once
 
-#include <squads/orders.hpp>
-
 #include "night.hpp"
 
 namespace squads::tonight {
 
-enum class Ending { Running, NoWorkLeft, CostCap, StopTime, Stopped, Killed };
-SQUADS_ENUM(Ending, "running", "no_work_left", "cost_cap", "stop_time", "stopped", "killed")
+enum class Ending { Running, NoWorkLeft, CostCap, StopTime, Stopped, Killed, Failed };
+SQUADS_ENUM(Ending, "running", "no_work_left", "cost_cap", "stop_time", "stopped", "killed",
+            "failed")
 
 enum class Outcome {
     NotStarted,
@@ -30,7 +29,8 @@ struct GoalReport {
     size_t commits = 0;
     double cost_usd = 0;
     std::string said;  // The first line of its last answer.
-    SQUADS_FIELDS(title, outcome, rounds, commits, cost_usd, said)
+    std::optional<std::int64_t> retry_at;
+    SQUADS_FIELDS(title, outcome, rounds, commits, cost_usd, said, retry_at)
 };
 
 struct Restart {
@@ -65,7 +65,5 @@ struct MorningReport {
 };
 
 MorningReport report_on(const Host& host, const Night& night);
-
-std::vector<RunEvent> events_of(const Host& host, const Night& night, std::int64_t after);
 
 }  // namespace squads::tonight

@@ -6,6 +6,8 @@
 #include <squads/support/calendar.hpp>
 #include <squads/support/locked_file.hpp>
 
+#include "setbacks.hpp"
+
 namespace squads::tonight {
 
 std::optional<TaskName> TaskName::parse(const std::string& name) {
@@ -41,6 +43,12 @@ std::optional<FailureKind> failure_of(const TaskReport& task) {
     return enum_named<FailureKind>(task.error_code.value_or(""));
 }
 
+const TaskReport* Pursuit::next_task() const {
+    const auto found = std::ranges::find_if(
+        rounds.back(), [](const TaskReport& task) { return task.status != TaskStatus::Completed; });
+    return found == rounds.back().end() ? nullptr : &*found;
+}
+
 // A pause by the user is on record as a failure.
 bool Pursuit::is_queued() const {
     const TaskReport& first = rounds.front().front();
@@ -52,8 +60,7 @@ bool Pursuit::is_under_way() const {
 }
 
 bool Pursuit::has_completed_round() const {
-    return std::ranges::all_of(
-        rounds.back(), [](const TaskReport& task) { return task.status == TaskStatus::Completed; });
+    return next_task() == nullptr;
 }
 
 bool Pursuit::has_progressed() const {
@@ -118,6 +125,7 @@ std::optional<Night> Night::load(const Host& host, const std::string& id) {
             rounds.back().push_back(task);
         }
     }
+    schedule_retries(host, night);
     return night;
 }
 
@@ -133,14 +141,28 @@ fs::path Night::report_path() const {
     return outputs_folder(run.project) / ("report-" + run.id + ".md");
 }
 
-std::optional<Night> latest_night(const Host& host, bool running) {
+std::optional<Night> latest_night(const Host& host, bool running, const std::string& except) {
     for (const RunReport& run :
          host.get<std::vector<RunReport>>("journal.runs", {{"limit", 0}, {"running", running}})) {
-        if (auto night = run.target == night_target ? Night::load(host, run.id) : std::nullopt) {
+        if (auto night = run.target == night_target && run.id != except ? Night::load(host, run.id)
+                                                                        : std::nullopt) {
             return night;
         }
     }
     return std::nullopt;
+}
+
+void refuse_second_night(const Host& host, const std::string& own) {
+    if (const std::optional<Night> other = latest_night(host, true, own)) {
+        throw invalid("already_running",
+                      fmt::format("the night {} is still running", other->run.id),
+                      "See `squads tonight status`, or end it with `squads tonight stop`.");
+    }
+}
+
+std::vector<RunEvent> events_of(const Host& host, const Night& night, std::int64_t after) {
+    return host.get<std::vector<RunEvent>>(
+        "journal.events", EventFilter{night.run.id, after, std::numeric_limits<int>::max()});
 }
 
 fs::path outputs_folder(const fs::path& project) {

@@ -4,6 +4,7 @@
 
 #include <squads/attempt.hpp>
 #include <squads/host.hpp>
+#include <squads/orders.hpp>
 #include <squads/plan.hpp>
 #include <squads/report.hpp>
 #include <squads/support/files.hpp>
@@ -32,6 +33,11 @@ using Round = std::vector<TaskReport>;
 
 struct Pursuit {
     std::vector<Round> rounds;
+    // When it is to be taken up again, if time can mend what stopped it.
+    std::optional<std::int64_t> retry_at;
+
+    // The first task of its last round that has not completed, or null. A round is a chain.
+    const TaskReport* next_task() const;
 
     // Its first task is paused until the goals before it leave a slot.
     bool is_queued() const;
@@ -60,7 +66,12 @@ struct Night {
 };
 
 // The project's latest, or its latest that is running.
-std::optional<Night> latest_night(const Host& host, bool running);
+std::optional<Night> latest_night(const Host& host, bool running, const std::string& except = {});
+
+// Throws if one is running, other than `own`.
+void refuse_second_night(const Host& host, const std::string& own = {});
+
+std::vector<RunEvent> events_of(const Host& host, const Night& night, std::int64_t after);
 
 fs::path outputs_folder(const fs::path& project);
 

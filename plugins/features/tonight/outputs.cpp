@@ -8,10 +8,13 @@
 namespace squads::tonight {
 namespace {
 
-constexpr std::array ending_words{
-    "is running",          "ended with no work left that it could do",
-    "ended at a cost cap", "ended at its stop time",
-    "was stopped",         "was cut off: its runner was killed, or the machine went down"};
+constexpr std::array ending_words{"is running",
+                                  "ended with no work left that it could do",
+                                  "ended at a cost cap",
+                                  "ended at its stop time",
+                                  "was stopped",
+                                  "was cut off: its runner was killed, or the machine went down",
+                                  "ended because every goal had failed"};
 constexpr std::array outcome_words{"not started", "working",     "waiting", "reported reached",
                                    "no progress", "round limit", "failed",  "unfinished"};
 
@@ -60,8 +63,18 @@ Row accepted_work(const MorningReport& report) {
     return lines;
 }
 
-Row troubles(const MorningReport& report) {
+Row general_troubles(const MorningReport& report) {
     Row lines = report.notices;
+    for (size_t goal = 0; goal < report.goals.size(); ++goal) {
+        if (const std::optional<std::int64_t> time = report.goals[goal].retry_at) {
+            lines.push_back(fmt::format("Goal {} waits until {}.", goal + 1, format_moment(*time)));
+        }
+    }
+    return lines;
+}
+
+Row troubles(const MorningReport& report) {
+    Row lines = general_troubles(report);
     for (const TaskReport& task : report.results) {
         if (task.question) {
             lines.push_back(
@@ -93,6 +106,13 @@ Row next_steps(const MorningReport& report) {
         lines = {"Watch it: squads attach " + report.id, "Stop it: squads tonight stop"};
     } else if (report.ending == Ending::Killed && now_ms() < report.stop_at) {
         lines.push_back(fmt::format("Go on with it: squads resume {} --detach", report.id));
+    }
+    // A killed runner has saved nothing of the attempts that were under way.
+    for (const TaskReport& task : report.results) {
+        if (task.status == TaskStatus::Interrupted && task.workspace &&
+            is_folder(*task.workspace)) {
+            lines.push_back(fmt::format("What {} had begun is in {}", task.task, *task.workspace));
+        }
     }
     if (!report.edits.text.empty()) {
         lines.insert(lines.begin(), report.edits.text);

@@ -38,6 +38,7 @@ std::string describe_goal(const Goal& goal) {
 std::vector<Errand> errands_for(const Host& host, const Row& targets) {
     std::vector<Errand> errands;
     std::set<std::string> seen;
+    std::set<std::string> squads;
     for (const std::string& typed : targets) {
         const std::string name = typed.substr(0, typed.find('/'));
         if (trim(name).empty()) {
@@ -50,6 +51,13 @@ std::vector<Errand> errands_for(const Host& host, const Row& targets) {
             squad.name + (typed == name + "/" ? "" : typed.substr(name.size()));
         if (!seen.insert(target).second) {
             continue;
+        }
+        if (!squads.insert(squad.name).second &&
+            std::ranges::count(squad.goals, false, &Goal::completed) > 0) {
+            host.warn(
+                fmt::format("{} has the same goals as an earlier target, so each will be worked at "
+                            "and paid for again",
+                            target));
         }
         const size_t before = errands.size();
         for (const Goal& goal : squad.goals) {
@@ -110,6 +118,7 @@ void adopt(PlanTask& task, const TaskDefaults& defaults, const Errand& errand, c
     task.rework = std::min(task.rework.value_or(terms.max_retries), terms.max_retries);
     task.permissions = std::min(task.permissions.value_or(Permissions::Edit), Permissions::Edit);
     task.workspace = worktree_kind;
+    task.check = terms.no_check ? no_check : task.check;
     task.environment["SQUADS_TRIGGER"] = night_target;
     task.environment[stop_variable] = format_iso_time(terms.stop_at);
     task.environment[cap_variable] = to_text(terms.cost_cap);
@@ -124,8 +133,10 @@ Plan plan_night(const Host& host, const Terms& terms) {
     Plan night{.target = night_target, .source = fmt::to_string(fmt::join(terms.targets, ", "))};
     int number = 0;
     for (const Errand& errand : errands_for(host, terms.targets)) {
-        auto squad = host.get<Plan>("squads.plan",
-                                    catalog::PlanRequest{errand.target, "Goal: " + errand.text});
+        auto squad =
+            host.get<Plan>("squads.plan", catalog::PlanRequest{.target = errand.target,
+                                                               .task = "Goal: " + errand.text,
+                                                               .check = terms.check});
         ++number;
         cap_tasks(squad);
         rename_tasks(squad.tasks,
@@ -136,7 +147,7 @@ Plan plan_night(const Host& host, const Terms& terms) {
             night.tasks.push_back(std::move(task));
         }
         night.briefing = std::move(squad.briefing);
-        night.check_command = std::move(squad.check_command);
+        night.check_command = terms.no_check ? "" : squad.check_command;
     }
     night.defaults.workspace = worktree_kind;
     return night;

@@ -10,6 +10,8 @@ struct Terms {
     double cost_cap = 50;
     std::int64_t stop_at = 0;
     int max_retries = 3;
+    std::optional<std::string> check;  // In place of the project's.
+    bool no_check = false;
 };
 
 // The first round of every goal. All but the first goal are queued.

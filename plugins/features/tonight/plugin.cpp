@@ -99,6 +99,10 @@ void declare(Plugin& plugin) {
                .help = "Run every agent on this assistant; A,B falls back from one to the next",
                .completion = "setup.backend_names"},
               {"model", "--model", Text, "", "Run every agent on this model"},
+              {"check", "--check", Text, "COMMAND", "Use this as the project's check"},
+              {"noCheck", "--no-check", Flag, "", "Run no check"},
+              {"fixCheck", "--fix-check", Flag, "",
+               "Begin though the check fails: the night is to mend it"},
               {"dryRun", "-d,--dry-run", Flag, "", "Show the plan, and start nothing"},
               {"verbose", "-v,--verbose", Flag, "", "Show the prompts too"}})},
         taking_sandbox_flags<NightRequest, start_night>);

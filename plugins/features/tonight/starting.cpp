@@ -62,7 +62,8 @@ View describe_outset(const Outset& outset, const Plan& plan, const std::string& 
     View prompts;
     for (const TaskPreview& task : outset.plan.tasks) {
         tasks.push_back({task.task, task.backend, std::string(name_of(task.permissions)),
-                         task.executor, format_usd(task.max_cost_usd.value_or(0)),
+                         task.executor,
+                         task.max_cost_usd > 0 ? format_usd(*task.max_cost_usd) : "free",
                          std::ranges::find(plan.tasks, task.task, &PlanTask::name)->title});
         prompts.push_back(view::heading(task.task));
         prompts.push_back(view::text(task.prompt));
@@ -84,6 +85,9 @@ Reply start_night(const Host& host, const NightRequest& request) {
     if (request.max_retries > 100) {
         throw invalid("usage", "--max-retries can be at most 100");
     }
+    if (request.check && (request.no_check || trim(*request.check).empty())) {
+        throw invalid("usage", "give --check a command, or else give --no-check");
+    }
     const std::int64_t stop_at = next_instant(parse_time_of_day(request.stop_at), now_ms());
     RunSettings settings{.backend = request.backend,
                          .model = request.model,
@@ -94,9 +98,11 @@ Reply start_night(const Host& host, const NightRequest& request) {
     request.place.apply_to(settings);
     const fs::path& project = host.places().project;
     const std::string notify = notify_command(host, project);
-    Plan plan = plan_night(host, {request.targets, request.cost_cap, stop_at, request.max_retries});
+    Plan plan = plan_night(host, {request.targets, request.cost_cap, stop_at, request.max_retries,
+                                  request.check, request.no_check});
+    plan.fix_check = request.fix_check;
     plan.distrusted = settings.executor || settings.sandbox || has_sandbox(host);
-    if (plan.check_command.empty()) {
+    if (plan.check_command.empty() && !request.no_check) {
         host.warn(
             "this project has no check command, so the night's work will be unchecked; name "
             "one with `squads config set check`");
@@ -110,11 +116,7 @@ Reply start_night(const Host& host, const NightRequest& request) {
         return {.data = outset, .view = std::move(blocks)};
     }
     const Descriptor lock = lock_outputs(project);
-    if (const std::optional<Night> other = latest_night(host, true)) {
-        throw invalid("already_running",
-                      fmt::format("the night {} is still running", other->run.id),
-                      "See `squads tonight status`, or end it with `squads tonight stop`.");
-    }
+    refuse_second_night(host);
     outset.id = host.get<Follow>("engine.start", start).run;
     blocks.push_back(view::text(
         fmt::format("The night {} has begun. You can close this terminal.", *outset.id)));

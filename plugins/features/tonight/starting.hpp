@@ -14,11 +14,14 @@ struct NightRequest {
     std::optional<int> parallel;
     std::optional<std::string> backend;
     std::optional<std::string> model;
+    std::optional<std::string> check;
+    bool no_check = false;
+    bool fix_check = false;
     bool dry_run = false;
     bool verbose = false;
     SandboxFlags place;
-    SQUADS_FIELDS(targets, cost_cap, stop_at, max_retries, parallel, backend, model, dry_run,
-                  verbose)
+    SQUADS_FIELDS(targets, cost_cap, stop_at, max_retries, parallel, backend, model, check,
+                  no_check, fix_check, dry_run, verbose)
 };
 
 Reply start_night(const Host& host, const NightRequest& request);

@@ -15,8 +15,9 @@ inline constexpr const char* minder_topic = "run.minder";
 struct MindRequest {
     std::string run;
     std::string target;
-    size_t parallel = 0;  // The run's limit; 0 is none.
-    SQUADS_FIELDS(run, target, parallel)
+    size_t parallel = 0;    // The run's limit; 0 is none.
+    bool resuming = false;  // Only `deadline` counts, and an error refuses the resume.
+    SQUADS_FIELDS(run, target, parallel, resuming)
 };
 
 struct Guidance {
