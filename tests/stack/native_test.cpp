@@ -13,6 +13,7 @@ TEST_F(Stack, RealServersNeedTheirPasswordsAndKeepTheirData) {
     Child rival = start({"stack", "up"});
     succeeds({"stack", "up"});
     EXPECT_EQ(rival.wait().exit, 0);
+    variables["PGSSLMODE"] = "require";  // Meant for the user's other databases.
     EXPECT_EQ(json({"stack", "health"})["healthy"], 3);
     EXPECT_THAT(names_in(project), IsEmpty());
 
@@ -36,6 +37,7 @@ TEST_F(Stack, RealServersNeedTheirPasswordsAndKeepTheirData) {
     succeeds({"stack", "up"});
     EXPECT_EQ(with_exports(sql + "'select n from t' && " + redis + " get k").out, "41\nv\n");
 
+    variables.erase("PGSSLMODE");
     variables["SQUADS_DATABASE_URL"] = "postgresql://squads:hunter2@127.0.0.1:5433/squads";
     variables["REDIS_URL"] = "redis://127.0.0.1";
     const Json refused = services({"health"});
