@@ -72,7 +72,7 @@ void measure_start(Bench& bench) {
     for (int round = 0; round < 21; ++round) {
         std::optional<Console> console;
         ours.push_back(milliseconds_of([&] { console.emplace(bench).call("GET /"); }));
-        node.push_back(bench.time({{{"env", "-i", ASSISTANTS_DIR "/node/node", "-e", "0"}}}, 1)[0]);
+        node.push_back(bench.time({{{"node", "-e", "0"}}}, 1)[0]);
     }
     report("`console`, until it has served the page",
            fmt::format("{:.1f} ms; node {:.1f} ms", percentile(ours, 50), percentile(node, 50)),

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <squads/support/field.hpp>
-#include <squads/support/locked_file.hpp>
-#include <squads/support/yaml_tree.hpp>
 
 namespace squads::teams {
 namespace {
@@ -121,12 +119,6 @@ Settings load_settings(const Places& places) {
         }
     }
     return settings;
-}
-
-void save_style(const fs::path& path, const std::string& style) {
-    LockedFile file(path, max_input_bytes);
-    file.assign(with_value(path, file.text(), {"team", "style"}, style));
-    file.commit();
 }
 
 }  // namespace squads::teams

@@ -23,7 +23,4 @@ Settings load_settings(const Places& places);
 // INDUS_TEAMS_ with this ending if that is set, else PI_TEAMS_ with it if that is, else empty.
 std::string team_variable(std::string_view ending);
 
-// Sets `team.style` in a config file, and leaves its other lines as they are.
-void save_style(const fs::path& path, const std::string& style);
-
 }  // namespace squads::teams

@@ -137,13 +137,9 @@ Reply choose_style(const Host& host, const StyleRequest& request) {
     }
     styles.load(request.name);
     const std::string name = fold_case(request.name);
-    const fs::path path = settings_folder(host.places(), request.user) / "config.yaml";
-    save_style(path, name);
-    if (const std::string now = load_settings(host.places()).style; fold_case(now) != name) {
-        const std::string variable = team_variable("STYLE");
-        host.warn(fmt::format("{} overrides it with '{}'",
-                              variable.empty() ? "the project's config.yaml" : variable, now));
-    }
+    const fs::path path =
+        host.call("config.set", {{"key", "team.style"}, {"value", name}, {"user", request.user}})
+            .data.at("path");
     return {.data = {{"style", name}, {"path", path}},
             .view = {view::text(fmt::format("Set the style {} in {}", name,
                                             display_path(path, host.places().current)))}};
