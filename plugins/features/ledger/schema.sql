@@ -46,6 +46,25 @@ CREATE TABLE calls (
 
 CREATE INDEX copies ON calls (key);
 
+-- Calls as an assistant's telemetry has told of them. Their keys are not those of `calls`, since
+-- telemetry does not give a message's id.
+CREATE TABLE reports (
+    session          INTEGER NOT NULL,
+    key              INTEGER NOT NULL,
+    at               INTEGER NOT NULL,
+    project          INTEGER NOT NULL,
+    squad            INTEGER NOT NULL,
+    agent            INTEGER NOT NULL,
+    backend          INTEGER NOT NULL,
+    model            INTEGER NOT NULL,
+    input            INTEGER NOT NULL,
+    output           INTEGER NOT NULL,
+    cache_write      INTEGER NOT NULL,
+    cache_write_hour INTEGER NOT NULL,
+    cache_read       INTEGER NOT NULL,
+    PRIMARY KEY (session, key)
+) WITHOUT ROWID;
+
 -- What runs have spent: the journal's entries, which outlive the journal here.
 CREATE TABLE entries (
     key              INTEGER PRIMARY KEY,
@@ -67,8 +86,8 @@ CREATE TABLE entries (
 
 CREATE INDEX entries_of_session ON entries (session, at);
 
--- All that reports read. It follows from `calls`, `entries` and the prices, and changes in the same
--- transaction as they do. Every time zone's days begin on a quarter of an hour.
+-- All that `cost` reads. It follows from the three tables above and the prices, and changes in the
+-- same transaction as they do. Every time zone's days begin on a quarter of an hour.
 CREATE TABLE totals (
     quarter          INTEGER NOT NULL,
     session          INTEGER NOT NULL,

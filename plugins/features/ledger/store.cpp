@@ -9,14 +9,11 @@
 namespace squads::ledger {
 namespace {
 
-// Each leads from one format to the next.
-constexpr const char* upgrades[] = {
-#include "schema.sql.inc"
-    ,
-#include "reports.sql.inc"
-};
+constexpr std::int64_t current_format = 1;
 
-constexpr std::int64_t current_format = std::ssize(upgrades);
+constexpr const char* schema =
+#include "schema.sql.inc"
+    ;
 
 fs::path file_in(const fs::path& state) {
     return Store::folder_in(state) / "ledger.db";
@@ -60,14 +57,14 @@ bool Store::exists(const fs::path& state) {
 
 Store::Store(const fs::path& state)
     : database(state.empty() ? ":memory:" : private_file_in(state)) {
-    if (format() < current_format) {
+    if (format() == 0) {
         // SQLite does not wait its turn when two processes switch to WAL at once.
         const Descriptor turn = state.empty() ? Descriptor() : lock_folder(state);
-        if (const std::int64_t found = format(); found >= 0 && found < current_format) {
+        if (format() == 0) {
             database.execute_script(fmt::format(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE; {} "
                 "PRAGMA user_version = {}; COMMIT",
-                fmt::join(upgrades + found, std::end(upgrades), ""), current_format));
+                schema, current_format));
         }
     }
     if (format() != current_format) {
