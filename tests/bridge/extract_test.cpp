@@ -61,8 +61,26 @@ TEST_F(Extraction, TheRealClaudeCodeMakesLearningsOnceAndSeesNoSecret) {
 
 TEST_F(Extraction, HoursAndSessionChooseTheMessages) {
     EXPECT_EQ(extract({"-d", "--hours", "200"})["messages"], 3);
+    EXPECT_EQ(extract({"-d", "-h", "48"})["messages"], 2);
+    EXPECT_EQ(extract({"-d", "-h", "200"})["messages"], 3);
     EXPECT_EQ(extract({"-d", "-s", "old"})["excerpts"][0]["session"], "older");
     EXPECT_EQ(extract({"-d", "-s", "far"})["error"]["code"], "unknown_session");
+}
+
+TEST_F(Extraction, AFolderDoesNotTakeTheConversationsOfTheProjectsWithinIt) {
+    EXPECT_EQ(extract({"-d"})["messages"], 2);
+    const Json above = extract({"-d", "-C", root});
+    ASSERT_EQ(above["messages"], 1);
+    EXPECT_EQ(above["excerpts"][0]["session"], "far");
+}
+
+TEST_F(Extraction, AHooksBadNameForASquadLosesNoLearning) {
+    open_bridge();
+    post("/api/conversations", {{"content", "hello"}, {"session_id", "hook"}, {"squad", "../x y"}});
+    answer_with("cat >/dev/null; echo '- Pin the compiler.'");
+    EXPECT_EQ(extract({"-s", "hook"})["status"], "completed");
+    EXPECT_THAT(read(learnings), HasSubstr("Pin the compiler."));
+    EXPECT_EQ(extract({"-d", "-s", "hook"})["messages"], 0);
 }
 
 TEST_F(Extraction, WhatFailedIsTriedAgainAndNothingIsNoLearning) {

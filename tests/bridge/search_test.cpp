@@ -34,6 +34,51 @@ TEST_F(ConversationSearch, TheBestMatchIsFirst) {
     EXPECT_THAT(found({"redis"}), ElementsAre("redis, redis", HasSubstr("once")));
 }
 
+TEST_F(ConversationSearch, FindsSignsAndWordsOfScriptsWithoutSpaces) {
+    const Words texts{"we write C++17",        "plan c",   "C# and count++",
+                      "我们用Redis缓存来加速", "存在缓慢", "ログインのバグを直して",
+                      "캐시를 지우세요",       "ล้างแคชก่อน"};
+    for (const std::string& text : texts) {
+        append(transcript, said("user", text));
+    }
+    const std::map<std::string, size_t> cases{{"c++", 0},   {"c#", 2},   {"count", 2}, {"缓存", 3},
+                                              {"redis", 3}, {"バグ", 5}, {"캐시", 6},  {"แคช", 7}};
+    for (const auto& [query, index] : cases) {
+        const Json results = json({"memory", "search", query})["results"];
+        ASSERT_EQ(results.size(), 1) << query;
+        EXPECT_EQ(results[0]["content"], texts[index]);
+        EXPECT_EQ(results[0]["snippet"], texts[index]);
+    }
+}
+
+TEST_F(ConversationSearch, AShellCommandsOutputIsNotSpeech) {
+    append(transcript, said("user", "<bash-stdout>zebra</bash-stdout><bash-stderr></bash-stderr>"));
+    EXPECT_THAT(found({"zebra"}), IsEmpty());
+}
+
+TEST_F(ConversationSearch, AMessageWithoutAFolderBelongsWhereItsSessionDoes) {
+    open_bridge();
+    post("/api/conversations", {{"session_id", "far"}, {"content", "zebra before"}});
+    append(transcript, said("user", "hello", {{"sessionId", "far"}, {"cwd", root}}));
+    EXPECT_THAT(found({"zebra"}), IsEmpty());
+    post("/api/conversations", {{"session_id", "far"}, {"content", "zebra after"}});
+    EXPECT_THAT(found({"zebra"}), IsEmpty());
+    EXPECT_EQ(get("/api/conversations/search?q=zebra&project=" + root.string() + "/")["count"], 2);
+}
+
+TEST_F(ConversationSearch, ACapturedTimeIsReadOrRefused) {
+    open_bridge();
+    for (const char* time :
+         {"2026-02-03T15:30:00+05:30", "2026-02-03 10:00:00", "2026-02-03T02:00:00.000000-0800"}) {
+        post("/api/conversations", {{"content", time}, {"created_at", time}});
+        EXPECT_EQ(get("/api/conversations/recent")["conversations"][0]["created_at"],
+                  "2026-02-03T10:00:00.000Z");
+    }
+    EXPECT_EQ(get("/api/conversations/recent?since=1770112800000")["count"], 3);
+    const char* vague = R"({"content": "x", "created_at": "yesterday"})";
+    EXPECT_EQ(client().Post("/api/conversations", vague, "application/json")->status, 400);
+}
+
 TEST_F(ConversationSearch, ReadsPiAndCodex) {
     const auto fill = [&](const char* text) { return replace_all(text, "HERE", project.native()); };
     append(home / ".pi/agent/sessions/x/a.jsonl", fill(R"({"type":"session","id":"p","cwd":"HERE"}
@@ -123,6 +168,16 @@ TEST_F(ConversationSearch, SecretsAreMaskedAndProseIsNot) {
         {"(sk-ant-" + tail + ") ghp_" + tail + " AKIA" + tail, "([secret]) [secret] [secret]"},
         {"DB_PASSWORD=swordfish make", "DB_PASSWORD=[secret] make"},
         {R"({"apiKey": "two words"})", R"({"apiKey": "[secret]"})"},
+        {R"({\"password\": \"a b\"})", R"({\"password\": \"[secret]\"})"},
+        {"key:\\nsk-ant-" + tail, "key:\\n[secret]"},
+        {"PGPASSWORD=abc psql", "PGPASSWORD=[secret] psql"},
+        {"accessKey: abc12345 SECRET_KEY_BASE=abcdef",
+         "accessKey: [secret] SECRET_KEY_BASE=[secret]"},
+        {"curl -u 'me:swordfish' x", "curl -u 'me:[secret]' x"},
+        {"Authorization: token " + tail, "Authorization: token [secret]"},
+        {"postgres://me:ab/cd@db/x", "postgres://me:[secret]@db/x"},
+        {"https://a/?key=" + tail + "&b=1", "https://a/?key=[secret]&b=1"},
+        {"https://hooks.slack.com/services/T/B/x", "https://hooks.slack.com/services/[secret]"},
         {"my password is hunter2", "my password is [secret]"},
         {"curl --token abc12345 x", "curl --token [secret] x"},
         {"postgres://me:p@ss@db/x", "postgres://me:[secret]@db/x"},
@@ -133,8 +188,10 @@ TEST_F(ConversationSearch, SecretsAreMaskedAndProseIsNot) {
     for (const auto& [text, masked] : cases) {
         EXPECT_EQ(kept(text), masked);
     }
-    for (const char* prose : {"the token: expired, see http://host:80/a@b", "TOKEN=$FROM_ENV",
-                              "max_tokens=100000", "the password is required"}) {
+    for (const char* prose :
+         {"the token: expired, see http://host:80/a@b", "TOKEN=$FROM_ENV", "max_tokens=100000",
+          "Basic authentication/authorization", "run -u 1000:1000", "http://[::1]:80/a@b",
+          "the password is required"}) {
         EXPECT_EQ(kept(prose), prose);
     }
     Dice dice(4);

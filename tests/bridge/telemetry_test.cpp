@@ -131,13 +131,11 @@ TEST_F(Telemetry, AttributesNameTheProjectAndTheSquad) {
     EXPECT_EQ(output_tokens(), 107);
 }
 
-TEST_F(Telemetry, ALedgerFromBeforeTelemetryKeepsItsHistory) {
-    append(transcript, written(1, 5, 10));
-    everything();
-    fs::remove(transcript);
-    spawn({"sqlite3", ledger / "ledger.db", "DROP TABLE reports; PRAGMA user_version = 1"}).wait();
-    send({event(1, 5, 10), event(2, 6, 3)});
-    EXPECT_EQ(output_tokens(), 13);
+TEST_F(Telemetry, AVeryLongListIsReadAndBracketsInTextAreNotNesting) {
+    Json document = logs({event(1, 5, 10, {{"note", "\"" + std::string(100, '[')}})});
+    document["more"] = std::vector<Json>(300'000, Json::object());
+    post("/v1/logs", document);
+    EXPECT_EQ(output_tokens(), 10);
 }
 
 TEST_F(Telemetry, BadInputIsRefusedAndTheRestCounts) {

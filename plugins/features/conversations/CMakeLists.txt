@@ -1,5 +1,5 @@
 squads_bundled_plugin(conversations
-    SOURCES archive.cpp extraction.cpp plugin.cpp sources.cpp
+    SOURCES archive.cpp extraction.cpp marks.cpp plugin.cpp sources.cpp
     LINK squads-database squads-masking squads-speech PkgConfig::xxhash)
 squads_embed(squads-plugin-conversations extract.md recent.sql schema.sql search.sql)
 

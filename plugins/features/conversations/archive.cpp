@@ -7,6 +7,8 @@
 #include <squads/support/format.hpp>
 #include <squads/support/locked_file.hpp>
 
+#include "marks.hpp"
+
 namespace squads::conversations {
 namespace {
 
@@ -49,11 +51,7 @@ std::string facet(std::string_view value) {
 }
 
 std::string facets_of(const std::string& role, Importance importance, std::string_view project) {
-    std::string facets = facet(role) + " " + facet(name_of(importance));
-    for (size_t end = project.find('/', 1); end != project.npos; end = project.find('/', end + 1)) {
-        facets += " " + facet(project.substr(0, end));
-    }
-    return facets + " " + facet(project);
+    return fmt::format("{} {} {}", facet(role), facet(name_of(importance)), facet(project));
 }
 
 // Each word is quoted, so that none is read as the index's own syntax.
@@ -67,7 +65,7 @@ std::string expression_for(const Filter& filter) {
     }
     std::string expression;
     for (const std::string_view word : words) {
-        expression += fmt::format("\"{}\"{} ", replace_all(std::string(word), "\"", "\"\""),
+        expression += fmt::format("\"{}\"{} ", replace_all(with_marks(word), "\"", "\"\""),
                                   word.ends_with('*') ? "*" : "");
     }
     expression = fmt::format("content : ({})", expression);
@@ -142,12 +140,32 @@ const std::string& Archive::project_of(const std::string& place) {
     const auto [known, is_new] = projects_.try_emplace(place, place);
     if (is_new && place.starts_with('/')) {
         try {
-            known->second = host.get<Places>("host.places", {{"folder", place}}).project;
+            const std::string plain = place.substr(0, place.find_last_not_of('/') + 1);
+            known->second =
+                host.get<Places>("host.places", {{"folder", plain.empty() ? place : plain}})
+                    .project;
         } catch (const Error& error) {
             host.debug(error.what());
         }
     }
     return known->second;
+}
+
+// A hook may not say where it ran, but its session's transcript does.
+std::string Archive::project_of(const Message& message) {
+    if (!message.folder.empty() || message.session.empty()) {
+        return project_of(message.folder);
+    }
+    Query row = database.query("SELECT max(project) FROM files WHERE session = ?", message.session);
+    return row.next() && !row.is_null(0) ? row.text(0) : "";
+}
+
+void Archive::place_session(const std::string& session, const std::string& project) {
+    if (!session.empty() && !project.empty()) {
+        database.execute(
+            "UPDATE OR IGNORE messages SET project = ? WHERE project = '' AND session = ?", project,
+            session);
+    }
 }
 
 std::int64_t Archive::free_id(std::int64_t at) {
@@ -161,17 +179,17 @@ std::int64_t Archive::free_id(std::int64_t at) {
 }
 
 bool Archive::add(const Message& message) {
-    // It is cut again after masking, so that no secret is cut in two before it is recognised.
-    std::string content =
-        clip(trim(mask(clip(message.content, 2 * max_message_bytes))), max_message_bytes);
+    std::string content = without_marks(clip(message.content, 2 * max_message_bytes));
     std::erase(content, '\0');
+    // It is cut again after masking, so that no secret is cut in two before it is recognised.
+    content = clip(trim(mask(std::move(content))), max_message_bytes);
     if (content.empty()) {
         return false;
     }
     constexpr std::int64_t year_2200_ms = 7'258'118'400'000;
     const std::int64_t at = std::clamp<std::int64_t>(message.at, 0, year_2200_ms);
     const std::int64_t id = free_id(at);
-    const std::string& project = project_of(message.folder);
+    const std::string project = project_of(message);
     const Importance importance = message.importance.value_or(guess_importance(content));
     // Not with RETURNING, whose savepoint would have the index written out for each message.
     database.execute("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, '')",
@@ -179,8 +197,8 @@ bool Archive::add(const Message& message) {
                      message.type, importance, at, digest_of(content, digest_of(message.role)));
     const bool is_new = database.query("SELECT 1 WHERE changes() > 0").next();
     if (is_new) {
-        database.execute("INSERT INTO words (rowid, content, facets) VALUES (?, ?, ?)", id, content,
-                         facets_of(message.role, importance, project));
+        database.execute("INSERT INTO words (rowid, content, facets) VALUES (?, ?, ?)", id,
+                         with_marks(content), facets_of(message.role, importance, project));
     }
     return is_new;
 }
@@ -210,7 +228,7 @@ Message Archive::read(std::int64_t id) {
             row.text(5),
             row.named<Importance>(6),
             row.integer(7),
-            row.text(8)};
+            without_marks(row.text(8))};
 }
 
 std::vector<Message> Archive::search(const Filter& filter) {
@@ -230,7 +248,7 @@ std::vector<Message> Archive::search(const Filter& filter) {
             "SELECT snippet(words, 0, '', '', '…', 32) FROM words WHERE words MATCH ? AND rowid = "
             "?",
             expression, id);
-        message.snippet = row.next() ? one_line(row.bytes(0)) : "";
+        message.snippet = row.next() ? one_line(without_marks(row.text(0))) : "";
     }
     return found;
 }

@@ -22,6 +22,9 @@ public:
     std::string mask(std::string text);
     const std::string& project_of(const std::string& place);
 
+    // Gives the project those messages of the session that have none. It needs a write transaction.
+    void place_session(const std::string& session, const std::string& project);
+
     // Masked, and under its folder's project. Returns false if it is blank or there already. It
     // needs a write transaction.
     bool add(const Message& message);
@@ -37,6 +40,7 @@ public:
 
 private:
     std::int64_t format();
+    std::string project_of(const Message& message);
     std::int64_t free_id(std::int64_t at);
     std::vector<Message> search(const Filter& filter);
 

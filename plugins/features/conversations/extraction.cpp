@@ -194,7 +194,7 @@ Reply keep_learnings(const Host& host, const Distilled& distilled) {
     Archive archive(host);
     memory::DistilRequest request;
     request.project = distilled.project;
-    request.squad = distilled.squad;
+    request.squad = is_plain_name(distilled.squad) ? distilled.squad : "";
     request.answer = archive.mask(read_plain_file(distilled.artifact, max_input_bytes));
     request.context = "conversation " + clip(one_line(distilled.session), 40);
     Reply reply = host.call("memory.distil", request);

@@ -54,7 +54,10 @@ Reply capture(const Host& host, const Capture& request) {
 }
 
 Reply find_messages(const Host& host, const Filter& filter) {
-    return {.data = Archive(host).find(filter)};
+    Archive archive(host);
+    Filter placed = filter;
+    placed.project = archive.project_of(filter.project);
+    return {.data = archive.find(placed)};
 }
 
 void declare(Plugin& plugin) {

@@ -17,8 +17,10 @@ CREATE TABLE messages (
     UNIQUE (digest, at, project)          -- A fork has copied it.
 );
 
--- `facets` has a word for its role, its importance and each folder that its project lies in, so that
--- the index skips most of what a filter would turn down.
+CREATE INDEX unplaced ON messages (session) WHERE project = '';
+
+-- `content` has the marks of marks.hpp. `facets` has a word each for its role, importance and project,
+-- so that the index skips most of what a filter would turn down.
 CREATE VIRTUAL TABLE words USING fts5(
     content, facets, tokenize = 'porter unicode61 remove_diacritics 2'
 );
@@ -33,3 +35,5 @@ CREATE TABLE files (
     read    INTEGER NOT NULL,
     ending  INTEGER NOT NULL  -- A digest of the bytes before that point.
 ) WITHOUT ROWID;
+
+CREATE INDEX files_of_session ON files (session);

@@ -36,8 +36,7 @@ std::int64_t ending_at(const fs::path& path, size_t offset) {
 }
 
 bool lies_elsewhere(const Bookmark& bookmark, const std::string& project) {
-    return !project.empty() && !bookmark.project.empty() &&
-           !(bookmark.project + "/").starts_with(project + "/");
+    return !project.empty() && !bookmark.project.empty() && bookmark.project != project;
 }
 
 Bookmark bookmark_of(Archive& archive, const SessionFile& file) {
@@ -83,10 +82,10 @@ void read_on(Archive& archive, const SessionFile& file, const std::string& proje
         if (bookmark.project.empty()) {
             bookmark.project = archive.project_of(speech.folder);
         }
+        bookmark.session = speech.session.empty() ? bookmark.session : speech.session;
         if (lies_elsewhere(bookmark, project)) {
             return;
         }
-        bookmark.session = speech.session.empty() ? bookmark.session : speech.session;
         bookmark.ignored = speech.role == "user" && is_extraction_prompt(speech.text);
         if (!bookmark.ignored && !bookmark.project.empty()) {
             keep_speech(archive, file, speech, bookmark);
@@ -108,6 +107,7 @@ void read_transcript(Archive& archive, const SessionFile& file, const std::strin
         return;
     }
     read_on(archive, file, project, bookmark);
+    archive.place_session(bookmark.session, bookmark.project);
     archive.database.execute(
         "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", file.path.native(), bookmark.stamp,
         bookmark.project, bookmark.session, std::int64_t{bookmark.ignored},

@@ -20,6 +20,23 @@ using conversations::message_in;
 constexpr std::int64_t most_rows = 10'000;
 constexpr int deepest_nesting = 64;
 
+// Not by the parser's callback, with which a list takes time by the square of its length.
+bool is_too_deep(std::string_view json) {
+    int depth = 0;
+    bool in_string = false;
+    for (size_t at = 0; at < json.size() && depth <= deepest_nesting; ++at) {
+        const char letter = json[at];
+        if (letter == '"') {
+            in_string = !in_string;
+        } else if (letter == '\\') {
+            ++at;
+        } else if (!in_string) {
+            depth += int{letter == '[' || letter == '{'} - int{letter == ']' || letter == '}'};
+        }
+    }
+    return depth > deepest_nesting;
+}
+
 struct Visit {
     const Host& host;
     const web::Request& request;
@@ -49,13 +66,11 @@ Json Visit::body() const {
                                  "Set OTEL_EXPORTER_OTLP_PROTOCOL=http/json; in a collector, "
                                  "`encoding: json` and `compression: none`."});
     }
-    const auto within_depth = [](int depth, Json::parse_event_t, Json&) {
-        if (depth > deepest_nesting) {
-            throw invalid("too_deep", "the body is nested more than 64 deep");
-        }
-        return true;
-    };
-    Json document = Json::parse(connection.body(), within_depth, false);
+    const auto& text = connection.body();
+    if (is_too_deep(text)) {
+        throw invalid("too_deep", "the body is nested more than 64 deep");
+    }
+    Json document = parse_json_if_any(text);
     if (!document.is_object()) {
         throw invalid("not_json", "the body is not a JSON object");
     }

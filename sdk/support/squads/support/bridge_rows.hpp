@@ -1,6 +1,7 @@
 // Messages as the bridge's HTTP API spells them, for its server and its client.
 #pragma once
 
+#include <ctime>
 #include <squads/conversations.hpp>
 #include <squads/support/calendar.hpp>
 #include <squads/support/format.hpp>
@@ -16,6 +17,25 @@ inline std::optional<Importance> importance_named(std::string_view name) {
                       "It is low, normal or high.");
     }
     return importance;
+}
+
+// Now for empty text, and UTC unless it ends with an offset.
+inline std::int64_t time_named(std::string text) {
+    if (text.empty()) {
+        return now_ms();
+    }
+    constexpr size_t date_bytes = 10;
+    if (text.find(' ') == date_bytes) {
+        text[date_bytes] = 'T';
+    }
+    const std::optional<std::int64_t> time = parse_iso_time(text);
+    const size_t sign = text.find_first_of("+-", date_bytes);
+    std::tm zone{};
+    if (!time || (sign != text.npos && ::strptime(&text[sign], "%z", &zone) == nullptr)) {
+        throw invalid("bad_message", "'created_at' cannot be '" + clip(text, 40) + "'",
+                      "It is a time such as 2026-02-03T10:00:00Z.");
+    }
+    return *time - zone.tm_gmtoff * 1000;
 }
 
 inline Json row_of(const Message& message) {
@@ -51,7 +71,7 @@ inline Message message_in(Node row, Node metadata) {
     message.role = fold_case(trim(text("role", "user")));
     message.type = text("message_type", text("type", "message"));
     message.importance = importance_named(text("importance"));
-    message.at = parse_iso_time(text("created_at")).value_or(now_ms());
+    message.at = time_named(text("created_at"));
     message.content = row["content"].text();
     return message;
 }

@@ -13,11 +13,13 @@ struct Store {
     std::string own_session;  // Its id, if that assistant has started this command.
 };
 
-// Codex records the instructions that it adds as if the user had typed them.
+// Assistants record the instructions that they add, and the output of a `!` command, as if the user
+// had typed them.
 bool is_added_context(std::string_view text) {
     return std::ranges::any_of(
         std::array{"<environment_context>", "<user_instructions>", "# AGENTS.md instructions",
-                   "<system-reminder>", "<local-command-"},
+                   "<system-reminder>", "<local-command-", "<bash-stdout>", "<bash-stderr>",
+                   "<task-notification>", "<user_shell_command>"},
         [&](const char* opening) { return text.starts_with(opening); });
 }
 
