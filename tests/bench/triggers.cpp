@@ -29,6 +29,14 @@ static void bench_triggers() {
     }
     bench.against_node("`trigger tick`: 1,000 triggers, half of them SQL",
                        bench.product({"trigger", "tick"}), 3);
+
+    bench.time({bench.product({"stack", "up", "postgres", "--engine", "native"})}, 1);
+    bench.time({bench.product({"trigger", "sync"})}, 1);
+    if (!bench.json({"trigger", "status"})["store"].get<std::string>().starts_with("PostgreSQL")) {
+        throw std::runtime_error("the triggers did not move to PostgreSQL");
+    }
+    bench.against_node("The same on PostgreSQL", bench.product({"trigger", "tick"}), 3);
+    bench.time({bench.product({"stack", "down"})}, 1);
 }
 
 const Group triggers_group("triggers", bench_triggers);

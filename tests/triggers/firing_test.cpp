@@ -36,6 +36,28 @@ TEST_F(Triggers, MissedTimesFireOnceAndCooldownsHold) {
     EXPECT_THAT(at("2027-01-06 07:11:00"), ElementsAre("ops/slow"));
 }
 
+TEST_F(Triggers, ALateFiringDoesNotMoveASchedule) {
+    set_clock("2027-01-04 06:30:00");
+    sync("  - {name: daily, schedule: '0 7 * * *', cooldown: 1 day}\n");
+    for (const auto& [time, firings] : {std::pair("2027-01-04 15:00:00", 1),
+                                        {"2027-01-05 15:01:00", 0},
+                                        {"2027-01-06 07:02:00", 1},
+                                        {"2027-01-07 07:01:00", 0},
+                                        {"2027-01-07 07:02:10", 1}}) {
+        set_clock(time);
+        EXPECT_EQ(fired_and_done().size(), firings) << time;
+    }
+}
+
+TEST_F(Triggers, FiringByHandDoesNotUseUpAnEvent) {
+    sync("  - {name: a, condition: 'event: e'}\n");
+    succeeds({"trigger", "emit", "e", "the lint job"});
+    succeeds({"trigger", "fire", "a"});
+    wait_for_runs();
+    EXPECT_THAT(fired_and_done(), ElementsAre("ops/a"));
+    EXPECT_THAT(read("prompt-lead"), HasSubstr("the lint job"));
+}
+
 TEST_F(Triggers, EventsWaitForTheLastRunAndForRoomByPriority) {
     succeeds({"trigger", "emit", "ci.failed"});
     sync(
@@ -132,10 +154,12 @@ TEST_F(Triggers, AHalfDoneClaimIsFinishedOnce) {
 }
 
 TEST_F(Triggers, TheUnitNamesThisProjectAndSparesItsRuns) {
+    variables["SQUADS_DAILY_BUDGET"] = "5";
     variables["PATH"] += ":/50% \"off\"";
     EXPECT_THAT(succeeds({"trigger", "unit"}).out,
                 AllOf(HasSubstr("\nWorkingDirectory=" + project.string() + "\n"),
                       HasSubstr("/squads\" trigger run\n"), HasSubstr(R"(:/50%% \"off\"")"),
+                      HasSubstr("\nEnvironment=\"SQUADS_DAILY_BUDGET=5\"\n"),
                       HasSubstr("\nKillMode=process\n")));
 }
 

@@ -68,6 +68,41 @@ TEST_F(PostgresTriggers, ConditionsWorkAndCanOnlyRead) {
     EXPECT_THAT(squads({"trigger", "tick"}).err, HasSubstr("no answer in 3 s"));
 }
 
+TEST_F(PostgresTriggers, OnlyASyncMovesToTheStackAndNothingIsLost) {
+    sync(
+        "  - {name: cooling, condition: SELECT 1}\n"
+        "  - {name: stopped, condition: SELECT 1}\n"
+        "  - {name: high, condition: \"SELECT value > 1 FROM latest_metrics WHERE name = 'x'\"}\n");
+    succeeds({"trigger", "disable", "stopped"});
+    ASSERT_NO_FATAL_FAILURE(start_postgres());
+    EXPECT_THAT(succeeds({"trigger", "list"}).err, HasSubstr("were synced to SQLite"));
+    variables.erase("SQUADS_DATABASE_URL");
+    EXPECT_THAT(fired_and_done(), ElementsAre("ops/cooling"));
+    succeeds({"metric", "set", "x", "2"});
+
+    EXPECT_THAT(one_line(succeeds({"trigger", "sync"}).out), HasSubstr("were carried over"));
+    EXPECT_THAT(json({"trigger", "status"})["store"].get<std::string>(), HasSubstr("PostgreSQL"));
+    EXPECT_THAT(fired_and_done(), ElementsAre("ops/high"));
+}
+
+TEST_F(PostgresTriggers, EachConditionOfABatchGetsItsOwnVerdict) {
+    ASSERT_NO_FATAL_FAILURE(start_postgres());
+    psql("CREATE TABLE public.orders AS SELECT 0 AS late");
+    std::string list = "  - {name: broken, condition: SELECT late FROM orders}\n";
+    for (int number = 0; number < 250; ++number) {
+        list += fmt::format("  - {{name: t{0}, condition: 'SELECT {0} % 100 = 42'}}\n", number);
+    }
+    sync(list);
+    psql("DROP TABLE orders");
+    const Json tick = squads({"--json", "trigger", "tick"}).json();
+    wait_for_runs();
+    ASSERT_EQ(tick["errors"].size(), 1);
+    EXPECT_THAT(tick["errors"][0].get<std::string>(), HasSubstr("ops/broken: the condition fails"));
+    const std::string ran(trim(read("ran")));
+    EXPECT_THAT(split(ran, '\n'), ::testing::UnorderedElementsAre(
+                                      "t42 smart lead", "t142 smart lead", "t242 smart lead"));
+}
+
 // Two share a journal, as on one machine. The third has its own, so only the database is between
 // it and them.
 TEST_F(PostgresTriggers, ThreeSchedulersFireEachOnceUnderKills) {
@@ -135,9 +170,11 @@ TEST_F(PostgresTriggers, ThreeSchedulersFireEachOnceUnderKills) {
 }
 
 TEST_F(PostgresTriggers, AServerThatIsDownOrSilentIsNamedWithoutItsPassword) {
-    variables["SQUADS_DATABASE_URL"] = "postgresql://me:hunter2@[broken";
-    EXPECT_THAT(squads({"trigger", "tick"}).err,
-                AllOf(HasSubstr("malformed"), Not(HasSubstr("hunter2"))));
+    for (const char* rest : {"hunter2@[broken", "a@hunter2@127.0.0.1/db", "1/hunter2@127.0.0.1"}) {
+        variables["SQUADS_DATABASE_URL"] = std::string("postgresql://localhost:") + rest;
+        EXPECT_THAT(squads({"trigger", "tick"}).err,
+                    AllOf(HasSubstr("malformed"), Not(HasSubstr("hunter2"))));
+    }
 
     variables["SQUADS_DATABASE_URL"] = "postgresql://me:hunter2@127.0.0.1:5544/db";
     EXPECT_THAT(squads({"trigger", "tick"}).err,

@@ -83,6 +83,53 @@ triggers:
     EXPECT_THAT(fired_and_done(), ElementsAre("ops/kept"));
 }
 
+TEST_F(Triggers, WhatIsIgnoredIsNamedAndTheRestSyncs) {
+    write(squad_file, R"(---
+triggers:
+  - name: a
+    owner: maria
+    condition: SELECT value FROM latest_metrics WHERE name = 'Build_Secs'
+---
+## Triggers
+```yaml
+triggers:
+  # none yet
+```
+```yaml
+routines:
+  - name: b
+    schedule: "@daily"
+```
+## Notes
+triggers:
+  - name: c
+)");
+    const Result result = succeeds({"trigger", "sync"});
+    EXPECT_THAT(result.out, HasSubstr("2 triggers synced"));
+    EXPECT_THAT(split(trim(result.err), '\n'),
+                ElementsAre(HasSubstr("SQUAD.md:4: unknown key 'owner'"),
+                            HasSubstr("SQUAD.md:5: trigger 'a': no metric is called 'Build_Secs'"),
+                            HasSubstr("SQUAD.md:8: the block has no list"),
+                            HasSubstr("SQUAD.md:18: this list is ignored")));
+    declare("  - {name: a, schedule: '@daily', disabled: true}\n");
+    EXPECT_THAT(squads({"trigger", "sync"}).err, HasSubstr("Did you mean 'enabled'?"));
+}
+
+TEST_F(Triggers, CooldownsTakeFractionsAndSeveralUnits) {
+    const auto with = [](const char* cooldown) {
+        return fmt::format("  - {{name: a, schedule: '@daily', cooldown: '{}'}}\n", cooldown);
+    };
+    for (const char* cooldown : {"1.5h", "1h30m", "1 Hour 30 minutes", "5400s"}) {
+        sync(with(cooldown));
+        EXPECT_EQ(json({"trigger", "list"})[0]["cooldownSec"], 5400) << cooldown;
+    }
+    for (const char* cooldown :
+         {"", "90", "h", "1h30", "-1h", "1,5h", "1e3s", "nan s", "1 m min"}) {
+        declare(with(cooldown));
+        EXPECT_THAT(squads({"trigger", "sync"}).err, HasSubstr("is not a cooldown")) << cooldown;
+    }
+}
+
 TEST_F(Triggers, ScrambledBlocksAreReadOrRefused) {
     Dice dice(3);
     for (int round = 0; round < 40; ++round) {
@@ -117,7 +164,9 @@ TEST_F(Triggers, SqliteStopsStatementsThatWriteOrNeverEnd) {
 
 TEST_F(Triggers, OnlyWhatIsSyncedFires) {
     declare("  - {name: a, condition: SELECT 1}\n");
-    EXPECT_THAT(fired(), IsEmpty());
+    const Result unsynced = squads({"trigger", "tick"});
+    EXPECT_EQ(unsynced.exit, 1);
+    EXPECT_THAT(unsynced.err, HasSubstr("no triggers of " + project.string()));
     EXPECT_EQ(squads({"trigger", "fire", "a"}).exit, 2);
 
     sync("  - {name: a, condition: SELECT 0}\n");

@@ -27,6 +27,9 @@ std::vector<Trigger> read_checked(const Host& host, Store& store) {
         }
     };
     Declared declared = read_declared(host, checks);
+    for (const std::string& warning : declared.warnings) {
+        host.warn(warning);
+    }
     if (declared.problems.empty()) {
         return std::move(declared.triggers);
     }
@@ -84,6 +87,12 @@ Reply sync_triggers(const Host& host, const TriggerRequest& request) {
     if (request.dry_run) {
         return reply;
     }
+    if (const bool carried = store.take_over(host, snapshot);
+        carried || (!snapshot.store.empty() && snapshot.store != store.connection().describe())) {
+        reply.view.push_back(view::note(
+            fmt::format("The store is now {}. Switches, cooldowns and metrics were {}carried over.",
+                        store.connection().describe(), carried ? "" : "not ")));
+    }
     store.sync(declared, now_ms());
     snapshot.triggers = std::move(declared);
     snapshot.store = store.connection().describe();
@@ -103,8 +112,9 @@ Reply fire_trigger(const Host& host, const TriggerRequest& request) {
     const Trigger& trigger = launcher.snapshot.find(request.name);
     launcher.settle();
     const Firing last = launcher.last[trigger.id()];
-    const auto firing =
-        last.is_open() ? std::nullopt : launcher.fire(trigger, Kind::Manual, {now_ms()});
+    // It stands for a time that was missed, but not for an event, whose detail it lacks.
+    const Event cause{trigger.kind == Kind::Event ? 0 : now_ms()};
+    const auto firing = last.is_open() ? std::nullopt : launcher.fire(trigger, Kind::Manual, cause);
     if (!firing) {
         throw invalid("already_running",
                       fmt::format("the last run of {} is still going", trigger.id()),

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <memory>
+#include <span>
 #include <squads/operation.hpp>
 #include <squads/support/files.hpp>
 
@@ -16,6 +17,11 @@ inline constexpr int store_format = 1;
 inline constexpr std::chrono::seconds condition_limit{1};
 inline constexpr std::chrono::seconds database_limit{3};
 
+struct Verdict {
+    bool holds = false;
+    std::string error;
+};
+
 class Connection {
 public:
     virtual ~Connection() = default;
@@ -27,8 +33,26 @@ public:
     // 0. The statement can change nothing, and is stopped at the limit.
     virtual bool holds(const std::string& condition) = 0;
 
+    // The same for many. One that fails spares the others.
+    virtual std::vector<Verdict> judge(std::span<const std::string> conditions);
+
     virtual std::string describe() const = 0;  // Never with a password.
 };
+
+inline std::vector<Verdict> Connection::judge(std::span<const std::string> conditions) {
+    std::vector<Verdict> verdicts;
+    for (const std::string& condition : conditions) {
+        try {
+            verdicts.push_back({holds(condition)});
+        } catch (const Error& error) {
+            if (error.problem().code == database_error) {
+                throw;
+            }
+            verdicts.push_back({.error = error.what()});
+        }
+    }
+    return verdicts;
+}
 
 // Each makes our tables if they are missing. `project` chooses the rows of latest_metrics.
 std::unique_ptr<Connection> open_sqlite(const fs::path& file);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 #include <squads/support/calendar.hpp>
 
 #include "connection.hpp"
@@ -37,29 +38,68 @@ std::int64_t read_cooldown(const Field& field) {
         {" d day days ", day_ms},
         {" w week weeks ", 7 * day_ms}};
     const std::string text = fold_case(trim(field.text()));
-    std::uint16_t count = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-    const std::string_view unit = trim(end);
-    for (const auto& [spellings, milliseconds] : units) {
-        if (error == std::errc() && unit.find(' ') == unit.npos &&
-            (text == "0" || spellings.find(fmt::format(" {} ", unit)) != spellings.npos)) {
-            return count * milliseconds;
+    double total = 0;
+    std::string_view rest = text == "0" ? "0s" : std::string_view(text);
+    do {
+        double count = 0;
+        const auto [end, error] =
+            std::from_chars(rest.begin(), rest.end(), count, std::chars_format::fixed);
+        rest = {end, rest.end()};
+        const size_t next = std::min(rest.find_first_of("0123456789"), rest.size());
+        const std::string_view word = trim(rest.substr(0, next));
+        rest.remove_prefix(next);
+        const auto* unit = std::ranges::find_if(units, [&](const auto& each) {
+            return each.first.find(fmt::format(" {} ", word)) != std::string_view::npos;
+        });
+        if (error != std::errc() || !std::isfinite(count) || count < 0 || count > 1e8 ||
+            unit == std::end(units) || word.find(' ') != word.npos || text.size() > 60) {
+            field.refuse("bad_cooldown", fmt::format("'{}' is not a cooldown", clip(text, 60)),
+                         "Write a number and a unit, such as 30m, 6 hours or 2 days.");
         }
-    }
-    field.refuse("bad_cooldown", fmt::format("'{}' is not a cooldown", clip(text, 60)),
-                 "Write a whole number and a unit, such as 30m, 6 hours or 2 days.");
+        total += count * static_cast<double>(unit->second);
+    } while (!rest.empty());
+    return std::llround(total);
 }
 
-void refuse_unknown_keys(const Field& item) {
+void warn_at(const Field& field, std::string_view cause, Row& warnings) {
+    try {
+        field.refuse("warning", cause);
+    } catch (const Error& located) {
+        warnings.emplace_back(located.what());
+    }
+}
+
+// squads-cli lets any key pass. Only one that looks like a slip for one of ours is refused.
+void check_keys(const Field& item, Row& warnings) {
     static const Row keys{"name",     "agent",   "agents", "condition", "schedule", "cooldown",
                           "priority", "context", "model",  "enabled",   "task",     "description"};
     if (!item.is_map()) {
         item.refuse("wrong_type", "a trigger is a map that begins `- name: NAME`");
     }
     for (const auto& [key, value] : item.json().get_ref<const Json::object_t&>()) {
-        if (std::ranges::count(keys, fold_case(key)) == 0) {
-            item[key].refuse("unknown_key", fmt::format("unknown key '{}'", clip(key, 60)),
-                             suggest(key, keys));
+        if (std::ranges::count(keys, fold_case(key)) > 0) {
+            continue;
+        }
+        const std::string cause = fmt::format("unknown key '{}'", clip(key, 60));
+        const std::string hint = suggest(fold_case(key) == "disabled" ? "enabled" : key, keys);
+        if (hint.starts_with("Did you mean")) {
+            item[key].refuse("unknown_key", cause, hint);
+        }
+        warn_at(item[key], cause + " is ignored", warnings);
+    }
+}
+
+// `metric set Build_Secs` records build_secs, which SQL does not take for the same.
+void check_metric_names(const Field& field, std::string_view sql, Row& warnings) {
+    const std::vector<std::string_view> pieces = split(sql, '\'');
+    for (size_t at = 1; find_folded(sql, "latest_metrics") != sql.npos && at < pieces.size();
+         at += 2) {
+        const std::string before = replace_all(fold_case(one_line(pieces[at - 1])), " =", "=");
+        if (before.ends_with(" name=") && fold_case(pieces[at]) != pieces[at]) {
+            warn_at(field,
+                    fmt::format("no metric is called '{}': their names are in lower case",
+                                clip(pieces[at], 60)),
+                    warnings);
         }
     }
 }
@@ -93,12 +133,14 @@ void read_condition(const Field& item, const Checks& checks, Trigger& trigger) {
     });
 }
 
-Trigger read_trigger(const Field& entry, const std::string& squad, const Checks& checks) {
-    refuse_unknown_keys(entry);
+Trigger read_trigger(const Field& entry, const std::string& squad, const Checks& checks,
+                     Row& warnings) {
+    check_keys(entry, warnings);
     Trigger trigger{squad, std::string(trim(entry.any({"name"}).nonblank_text()))};
     check_at(entry.any({"name"}), [&] { plain_key(trigger.name, "a trigger"); });
     const Field item = entry.about(fmt::format("trigger '{}'", trigger.name));
     read_condition(item, checks, trigger);
+    check_metric_names(item.any({"condition"}), trigger.condition, warnings);
 
     const Field agents = item.any({"agents", "agent"});
     for (const std::string& entry_text : agents.texts()) {
@@ -160,9 +202,15 @@ std::string as_front_matter(const markdown::Line& fence, roster::Lines inside) {
     return text + "---\n";
 }
 
+struct Block {
+    size_t first_line;
+    size_t last_line;
+    std::string text;
+};
+
 // Those under each heading such as "Triggers" or "Daily routines".
-Row fenced_blocks(const Page& page) {
-    Row blocks;
+std::vector<Block> fenced_blocks(const Page& page) {
+    std::vector<Block> blocks;
     size_t read_to = 0;
     for (const markdown::Line& heading : page.lines()) {
         if (heading.kind != markdown::Kind::Heading || heading.level < 2 ||
@@ -177,14 +225,35 @@ Row fenced_blocks(const Page& page) {
         const roster::Lines lines = roster::lines_under(page.lines(), heading);
         for (auto fence = std::ranges::find_if(lines, is_fence); fence != lines.end();) {
             const auto closing = std::find_if(fence + 1, lines.end(), is_fence);
-            blocks.push_back(as_front_matter(*fence, {fence + 1, closing}));
             read_to = (closing - 1)->number;
+            blocks.push_back(
+                {fence->number, read_to, as_front_matter(*fence, {fence + 1, closing})});
             fence =
                 closing == lines.end() ? closing : std::find_if(closing + 1, lines.end(), is_fence);
         }
     }
-    std::erase(blocks, "");
+    std::erase_if(blocks, [](const Block& block) { return block.text.empty(); });
     return blocks;
+}
+
+// The lines that begin a list of triggers where none is read.
+std::vector<size_t> stray_lists(const Page& page, const std::vector<Block>& blocks) {
+    std::vector<size_t> found;
+    const markdown::Line* previous = nullptr;
+    for (const markdown::Line& line : page.lines()) {
+        if (previous != nullptr && line.kind != markdown::Kind::Hidden &&
+            starts_with_folded(trim(line.text), "- name:")) {
+            const std::string key = fold_case(trim(previous->text));
+            const bool is_read = std::ranges::any_of(blocks, [&](const Block& block) {
+                return block.first_line <= line.number && line.number <= block.last_line;
+            });
+            if (!is_read && (key == "triggers:" || key == "routines:")) {
+                found.push_back(previous->number);
+            }
+        }
+        previous = &line;
+    }
+    return found;
 }
 
 class Reader {
@@ -195,13 +264,21 @@ public:
         noting([&] {
             const Page page = Page::load(path);
             read_lists(page.settings(), squad);
-            for (std::string& block : fenced_blocks(page)) {
-                const Page fenced(path, std::move(block));
-                const Field settings = fenced.settings();
-                if (!settings.any({"triggers", "routines"})) {
-                    settings.refuse("missing_key", "the block has no list of triggers or routines");
+            const auto ignore = [&](size_t line, std::string_view cause) {
+                declared.warnings.push_back(fmt::format("{}:{}: {}", path.string(), line, cause));
+            };
+            const std::vector<Block> blocks = fenced_blocks(page);
+            for (const Block& block : blocks) {
+                const Page fenced(path, block.text);
+                if (!fenced.settings().any({"triggers", "routines"})) {
+                    ignore(block.first_line, "the block has no list of triggers or routines");
                 }
-                read_lists(settings, squad);
+                read_lists(fenced.settings(), squad);
+            }
+            for (const size_t line : stray_lists(page, blocks)) {
+                ignore(line,
+                       "this list is ignored; move it to the front matter, or to a ```yaml block "
+                       "under `## Triggers`");
             }
         });
     }
@@ -232,7 +309,7 @@ private:
     }
 
     void add(const Field& item, const std::string& squad) {
-        Trigger trigger = read_trigger(item, squad, checks_);
+        Trigger trigger = read_trigger(item, squad, checks_, declared.warnings);
         if (!ids_.insert(trigger.id()).second) {
             item.refuse("duplicate",
                         fmt::format("the squad has two triggers called '{}'", trigger.name));

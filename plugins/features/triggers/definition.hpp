@@ -41,6 +41,7 @@ struct Checks {
 struct Declared {
     std::vector<Trigger> triggers;
     std::vector<Problem> problems;  // The first few.
+    Row warnings;                   // Of what is ignored, or is unlikely to do what it seems to.
 };
 
 // Of all the project's squads.

@@ -90,7 +90,7 @@ Reply list_triggers(const Host& host, const SquadName& request) {
     for (const Problem& problem : declared.problems) {
         host.warn(problem.message);
     }
-    Store store(host, Store::Purpose::Read);
+    Store store(host, snapshot, Store::Purpose::Read);
     const ByName<State> states = store.states();
     ByName<Firing> last = store.last_firings();
     Reply reply{
@@ -129,7 +129,7 @@ Reply show_status(const Host& host, const Nothing&) {
     constexpr size_t most_shown = 10;
     const Snapshot snapshot = Snapshot::load(host);
     const Tick tick = Tick::latest(host);
-    Store store(host, Store::Purpose::Read);
+    Store store(host, snapshot, Store::Purpose::Read);
     ByName<State> states = store.states();
     const auto enabled = std::ranges::count_if(
         snapshot.triggers, [&](const Trigger& trigger) { return states[trigger.id()].enabled; });

@@ -69,7 +69,7 @@ Reply set_metric(const Host& host, const MetricRequest& request) {
 }
 
 Reply list_metrics(const Host& host, const Nothing&) {
-    std::vector<Metric> metrics = Store(host, Store::Purpose::Read).metrics();
+    std::vector<Metric> metrics = Store(host, Snapshot::load(host), Store::Purpose::Read).metrics();
     std::erase_if(metrics, [](const Metric& metric) { return is_own(metric.name); });
     std::ranges::copy(measure(host), std::back_inserter(metrics));
     Reply reply{.data = Json::array(), .view = {view::table({"metric", "value", "recorded"}, {})}};

@@ -5,6 +5,8 @@
 #include <libpq-fe.h>
 #include <poll.h>
 
+#include <cstring>
+
 #include "connection.hpp"
 
 namespace squads::triggers {
@@ -60,18 +62,10 @@ public:
     }
 
     bool holds(const std::string& condition) override {
-        const std::unique_ptr<char, void (*)(void*)> literal(
-            LIBPQ(PQescapeLiteral)(handle_.get(), condition.data(), condition.size()),
-            LIBPQ(PQfreemem));
-        expect(literal != nullptr);
-        const Answer answer =
-            script(fmt::format("BEGIN READ ONLY; SET LOCAL statement_timeout = '{}s'; "
-                               "SELECT squads_triggers.condition_holds({}); ROLLBACK",
-                               condition_limit.count(), literal.get()));
+        const Answer answer = ask({&condition, 1});
         if (answer.error.empty()) {
             return answer.rows.at(0).at(0) == "t";
         }
-        rows_of(script("ROLLBACK"));
         if (answer.state == "57014") {  // query_canceled
             throw too_slow();
         }
@@ -79,6 +73,26 @@ public:
             throw invalid(condition_error, "a condition can only be a SELECT, in one statement");
         }
         throw invalid(condition_error, "the condition fails: " + clip(answer.error, 300));
+    }
+
+    // A round trip costs more than most conditions do. So they go in batches, and only a batch
+    // that fails, or outlasts the limit for one condition, is asked again one at a time.
+    std::vector<Verdict> judge(std::span<const std::string> conditions) override {
+        constexpr size_t batch_size = 100;
+        std::vector<Verdict> verdicts;
+        while (!conditions.empty()) {
+            const auto batch = conditions.first(std::min(batch_size, conditions.size()));
+            conditions = conditions.subspan(batch.size());
+            const Answer answer = batch.size() > 1 ? ask(batch) : Answer();
+            if (!answer.error.empty() || answer.rows.size() != batch.size()) {
+                std::ranges::move(Connection::judge(batch), std::back_inserter(verdicts));
+                continue;
+            }
+            for (const Row& row : answer.rows) {
+                verdicts.push_back({row.at(0) == "t"});
+            }
+        }
+        return verdicts;
     }
 
     std::string describe() const override {
@@ -99,14 +113,50 @@ private:
         std::string state;  // SQLSTATE
     };
 
-    void connect(const std::string& url) {
-        // libpq's own complaint would quote the URL, and so its password.
-        PQconninfoOption* const parsed = LIBPQ(PQconninfoParse)(url.c_str(), nullptr);
-        if (parsed == nullptr) {
-            throw invalid(database_error, "the database's URL is malformed",
-                          "Set SQUADS_DATABASE_URL to postgresql://USER:PASSWORD@HOST:PORT/NAME.");
+    Answer ask(std::span<const std::string> conditions) {
+        Row literals;
+        for (const std::string& condition : conditions) {
+            const std::unique_ptr<char, void (*)(void*)> literal(
+                LIBPQ(PQescapeLiteral)(handle_.get(), condition.data(), condition.size()),
+                LIBPQ(PQfreemem));
+            expect(literal != nullptr);
+            literals.emplace_back(literal.get());
         }
-        LIBPQ(PQconninfoFree)(parsed);
+        Answer answer = script(
+            fmt::format("BEGIN READ ONLY; SET LOCAL statement_timeout = '{}s'; "
+                        "SELECT squads_triggers.condition_holds(statement) FROM unnest(ARRAY[{}]) "
+                        "WITH ORDINALITY AS given (statement, place) ORDER BY place; ROLLBACK",
+                        condition_limit.count(), fmt::join(literals, ", ")));
+        if (!answer.error.empty()) {
+            rows_of(script("ROLLBACK"));
+        }
+        return answer;
+    }
+
+    // libpq's own complaint would quote the URL. And it reads what follows a bare '@' or '/' in a
+    // password as the host, port or database, all of which errors name.
+    static bool is_well_formed(const std::string& url) {
+        const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> parsed(
+            LIBPQ(PQconninfoParse)(url.c_str(), nullptr), LIBPQ(PQconninfoFree));
+        if (!parsed || url.find("://") == url.npos) {
+            return parsed != nullptr;
+        }
+        for (const PQconninfoOption* option = parsed.get(); option->keyword != nullptr; ++option) {
+            const std::string_view key = option->keyword;
+            if ((key == "host" || key == "port" || key == "dbname") && option->val != nullptr &&
+                std::strchr(option->val, '@') != nullptr) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void connect(const std::string& url) {
+        if (!is_well_formed(url)) {
+            throw invalid(database_error, "the database's URL is malformed",
+                          "Set SQUADS_DATABASE_URL to postgresql://USER:PASSWORD@HOST:PORT/NAME. "
+                          "In the password, write @ as %40, / as %2F and % as %25.");
+        }
         const char* const keys[] = {"dbname", "fallback_application_name", "client_encoding",
                                     nullptr};
         const char* const values[] = {url.c_str(), "squads", "UTF8", nullptr};

@@ -23,6 +23,11 @@ public:
     explicit Ticker(const Host& host) : host_(host), launcher_(host) {}
 
     Tick run(size_t parallel) {
+        if (launcher_.snapshot.journal.empty()) {
+            tick_.errors.push_back(fmt::format("no triggers of {} have been synced to {}",
+                                               host_.places().project.string(),
+                                               host_.places().state.string()));
+        }
         launcher_.settle();
         tick_.at = now_ms();
         states_ = launcher_.store.states();
@@ -73,10 +78,12 @@ private:
                                                launcher_.store.connection().describe(),
                                                format_count(unknown, "synced trigger")));
         }
+        drop_unmet(found);
         std::ranges::stable_sort(found, {}, &Due::rank);
         return found;
     }
 
+    // For SQL, it only says that the condition is to be asked.
     std::optional<Event> cause_for(const Trigger& trigger, const State& state, const Firing& last) {
         const Event now{tick_.at};
         if (trigger.kind == Kind::Schedule) {
@@ -90,22 +97,43 @@ private:
             return event.at >= state.since && event.at > last.covers ? std::optional(event)
                                                                      : std::nullopt;
         }
-        return holds(trigger) ? std::optional(now) : std::nullopt;
+        return now;
     }
 
-    bool holds(const Trigger& trigger) {
-        try {
-            if (!measured_ && find_folded(trigger.condition, "metric") != std::string::npos) {
-                measured_ = true;
-                refresh_metrics(host_, launcher_.store);
+    void drop_unmet(std::vector<Due>& found) {
+        Row conditions;
+        for (const Due& due : found) {
+            if (due.trigger->kind == Kind::Sql) {
+                conditions.push_back(due.trigger->condition);
             }
-            return launcher_.store.connection().holds(trigger.condition);
+        }
+        if (std::ranges::any_of(conditions, [](const std::string& condition) {
+                return find_folded(condition, "metric") != std::string::npos;
+            })) {
+            measure();
+        }
+        const std::vector<Verdict> verdicts = launcher_.store.connection().judge(conditions);
+        auto next = verdicts.begin();
+        std::vector<Due> met;
+        for (Due& due : found) {
+            const Verdict verdict = due.trigger->kind == Kind::Sql ? *next++ : Verdict{true};
+            if (verdict.holds) {
+                met.push_back(std::move(due));
+            } else if (!verdict.error.empty()) {
+                tick_.errors.push_back(fmt::format("{}: {}", due.trigger->id(), verdict.error));
+            }
+        }
+        found = std::move(met);
+    }
+
+    void measure() {
+        try {
+            refresh_metrics(host_, launcher_.store);
         } catch (const Error& error) {
             if (error.problem().code == database_error) {
                 throw;
             }
-            tick_.errors.push_back(fmt::format("{}: {}", trigger.id(), error.what()));
-            return false;
+            tick_.errors.push_back(fmt::format("the costs are out of date: {}", error.what()));
         }
     }
 
@@ -113,7 +141,6 @@ private:
     Launcher launcher_;
     ByName<State> states_;
     ByName<Event> events_;
-    bool measured_ = false;
     Tick tick_;
 };
 
@@ -146,9 +173,13 @@ Tick Tick::latest(const Host& host) {
 
 std::int64_t next_due(const Trigger& trigger, const State& state, const Firing& last) {
     // From the whole minute, or an hourly schedule with an hour's cooldown would drift.
-    const std::int64_t cooled = last.at - last.at % 60'000 + trigger.cooldown_ms;
-    return std::max(Cron(trigger.condition).next_after(std::max(state.since, last.covers)),
-                    last.number > 0 ? cooled : 0);
+    const std::int64_t cooled =
+        last.number > 0 ? last.at - last.at % 60'000 + trigger.cooldown_ms : 0;
+    // A time within the cooldown is skipped, or one late firing would move all later ones off the
+    // schedule. One near its end only waits, so that a slow tick does not cost a whole period.
+    constexpr std::int64_t grace_ms = 600'000;
+    const std::int64_t from = std::max({state.since, last.covers, cooled - grace_ms - 1});
+    return std::max(Cron(trigger.condition).next_after(from), cooled);
 }
 
 std::string describe_launch(const Firing& firing) {
@@ -187,7 +218,7 @@ Reply tick_forever(const Host& host, const TickRequest& request) {
         Tick tick;
         try {
             tick = Ticker(host).run(request.parallel);
-        } catch (const Error& error) {
+        } catch (const std::exception& error) {
             tick.errors = {error.what()};
         }
         for (const Firing& firing : tick.fired) {
@@ -204,7 +235,8 @@ Reply tick_forever(const Host& host, const TickRequest& request) {
 
 Reply print_unit(const Host& host, const Nothing&) {
     std::string variables;
-    for (const char* name : {"PATH", "TZ", "XDG_STATE_HOME", "XDG_CACHE_HOME"}) {
+    for (const char* name :
+         {"PATH", "TZ", "XDG_STATE_HOME", "XDG_CACHE_HOME", "SQUADS_DAILY_BUDGET"}) {
         if (const std::string value = environment(name); !value.empty()) {
             variables += fmt::format("Environment={}\n", unit_word(name + ("=" + value)));
         }

@@ -12,6 +12,7 @@ namespace {
 using std::to_string;
 
 constexpr std::int64_t firings_kept_ms = 30 * day_ms;
+constexpr const char* embedded_file = "store.db";
 constexpr const char* select_firings =
     "SELECT id, number, at, covers, token, journal, kind, detail, status, run, error "
     "FROM trigger_firings AS this WHERE project = $1 AND ";
@@ -37,22 +38,33 @@ Firing firing_in(const Row& row) {
             row[10]};
 }
 
-std::unique_ptr<Connection> open_store(const Host& host, Store::Purpose purpose) {
-    std::string url = environment("SQUADS_POSTGRES_URL");
-    if (url.empty() || !environment("SQUADS_DATABASE_URL").empty()) {
-        url = ServiceSettings(host)["SQUADS_DATABASE_URL"];
+bool uses_embedded(const Host& host, const Snapshot& snapshot) {
+    return !snapshot.store.starts_with("PostgreSQL") && is_file(own_folder(host) / embedded_file);
+}
+
+// Empty for the embedded store.
+std::string database_url(const Host& host, bool ask_stack) {
+    for (const char* name : {"SQUADS_DATABASE_URL", "SQUADS_POSTGRES_URL"}) {
+        if (std::string url(trim(environment(name))); !url.empty()) {
+            return url;
+        }
     }
+    return ask_stack ? ServiceSettings(host)["SQUADS_DATABASE_URL"] : "";
+}
+
+std::unique_ptr<Connection> open_store(const Host& host, const std::string& url,
+                                       Store::Purpose purpose) {
     if (!url.empty()) {
         return open_postgres(url, host.places().project);
     }
-    const fs::path file = own_folder(host, purpose == Store::Purpose::Write) / "store.db";
+    const fs::path file = own_folder(host, purpose == Store::Purpose::Write) / embedded_file;
     return open_sqlite(purpose == Store::Purpose::Write || is_file(file) ? file : ":memory:");
 }
 
 }  // namespace
 
-Store::Store(const Host& host, Purpose purpose)
-    : project_(host.places().project), connection_(open_store(host, purpose)) {
+Store::Store(const Host& host, const std::string& url, Purpose purpose)
+    : project_(host.places().project), connection_(open_store(host, url, purpose)) {
     if (connection_->query("SELECT version FROM trigger_format") !=
         std::vector(1, Row{to_string(store_format)})) {
         throw invalid(database_error,
@@ -61,13 +73,46 @@ Store::Store(const Host& host, Purpose purpose)
     }
 }
 
-Store::Store(const Host& host, const Snapshot& snapshot) : Store(host, Purpose::Write) {
-    if (!snapshot.triggers.empty() && snapshot.store != connection_->describe()) {
-        throw invalid("other_store",
-                      fmt::format("the triggers were synced to {}, but the store is now {}",
-                                  snapshot.store, connection_->describe()),
+Store::Store(const Host& host, Purpose purpose) : Store(host, database_url(host, true), purpose) {}
+
+Store::Store(const Host& host, const Snapshot& snapshot, Purpose purpose)
+    : Store(host, database_url(host, !uses_embedded(host, snapshot)), purpose) {
+    if (snapshot.triggers.empty() || snapshot.store == connection_->describe()) {
+        return;
+    }
+    const std::string cause = fmt::format("the triggers were synced to {}, but the store is now {}",
+                                          snapshot.store, connection_->describe());
+    if (purpose == Purpose::Write) {
+        throw invalid("other_store", cause,
                       "Set SQUADS_DATABASE_URL as it was, or move them: `squads trigger sync`.");
     }
+    host.warn(cause);
+}
+
+bool Store::take_over(const Host& host, const Snapshot& snapshot) {
+    if (!uses_embedded(host, snapshot)) {
+        return false;
+    }
+    Store old(host, std::string(), Purpose::Read);
+    if (old.connection_->describe() == connection_->describe()) {
+        return false;
+    }
+    connection_->query("BEGIN");
+    for (const char* table :
+         {"trigger_states", "trigger_firings", "trigger_events", "metric_values"}) {
+        for (const Row& row :
+             old.query(fmt::format("SELECT * FROM {} WHERE project = $1", table))) {
+            std::string places = "$1";
+            for (size_t column = 2; column <= row.size(); ++column) {
+                places += fmt::format(", ${}", column);
+            }
+            connection_->query(
+                fmt::format("INSERT INTO {} VALUES ({}) ON CONFLICT DO NOTHING", table, places),
+                row);
+        }
+    }
+    connection_->query("COMMIT");
+    return true;
 }
 
 std::vector<Row> Store::query(const std::string& sql, Row values) {

@@ -61,12 +61,18 @@ class Store {
 public:
     enum class Purpose { Read, Write };  // To read, no file is made.
 
+    // The one that the settings name, to sync to.
     Store(const Host& host, Purpose purpose);
 
-    // To write. It refuses any store but the one that was synced to: with two, each would fire.
-    Store(const Host& host, const Snapshot& snapshot);
+    // The one in use. Only a sync moves a project from its embedded store to the stack's. Any
+    // store but the one that was synced to is not written: with two, each would fire.
+    Store(const Host& host, const Snapshot& snapshot, Purpose purpose = Purpose::Write);
 
     Connection& connection() { return *connection_; }
+
+    // Copies in all that the project's embedded store holds, if that has been the one in use and
+    // this is another. Says whether it did.
+    bool take_over(const Host& host, const Snapshot& snapshot);
 
     // Makes these the project's triggers. One that has not changed keeps its state.
     void sync(const std::vector<Trigger>& triggers, std::int64_t now);
@@ -86,6 +92,8 @@ public:
     std::vector<Metric> metrics();
 
 private:
+    Store(const Host& host, const std::string& url, Purpose purpose);
+
     // The project is $1.
     std::vector<Row> query(const std::string& sql, Row values = {});
 
