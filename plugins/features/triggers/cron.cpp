@@ -128,8 +128,13 @@ std::optional<std::int64_t> Cron::first_reading_from(std::int64_t reading) const
     for (std::int64_t day = today; day < today + longest_wait; ++day) {
         const chrono::sys_days point{chrono::days(day)};
         const chrono::year_month_day date(point);
+        if (!months_[static_cast<unsigned>(date.month())]) {
+            day = chrono::sys_days(date.year() / date.month() / chrono::last)
+                      .time_since_epoch()
+                      .count();
+            continue;
+        }
         if (!days_[static_cast<unsigned>(date.day())] ||
-            !months_[static_cast<unsigned>(date.month())] ||
             !weekdays_[chrono::weekday(point).c_encoding()]) {
             continue;
         }
@@ -158,14 +163,14 @@ bool Cron::is_due_at(std::int64_t minute) const {
     return first_reading_from(first_skipped).value() <= reading;
 }
 
-std::int64_t Cron::next_after(std::int64_t time) const {
+std::int64_t Cron::next_after(std::int64_t time, std::int64_t horizon) const {
     std::int64_t minute = std::max<std::int64_t>(time / 60'000, 2 * minutes_a_day);
     do {
         const std::int64_t offset = offset_at(minute);
         const std::int64_t guess = first_reading_from(minute + offset + 1).value() - offset;
         // No zone changes its clocks and changes them back within a week.
         minute = first_change(minute, std::min(guess, minute + 7 * minutes_a_day));
-    } while (!is_due_at(minute));
+    } while (minute * 60'000 <= horizon && !is_due_at(minute));
     return minute * 60'000;
 }
 

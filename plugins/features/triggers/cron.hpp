@@ -16,7 +16,8 @@ public:
     // The first time that it is due after this one, in milliseconds since 1970. When the clocks
     // change, a line that names its hours is due once for each: at the end of an hour that is
     // skipped, and in the first of two that read alike. One for every hour goes by real time.
-    std::int64_t next_after(std::int64_t time) const;
+    // The search stops once it is past `horizon`, and then gives only some later time.
+    std::int64_t next_after(std::int64_t time, std::int64_t horizon = INT64_MAX) const;
 
 private:
     using Values = std::bitset<60>;

@@ -87,7 +87,8 @@ private:
     std::optional<Event> cause_for(const Trigger& trigger, const State& state, const Firing& last) {
         const Event now{tick_.at};
         if (trigger.kind == Kind::Schedule) {
-            return next_due(trigger, state, last) <= now.at ? std::optional(now) : std::nullopt;
+            return next_due(trigger, state, last, now.at) <= now.at ? std::optional(now)
+                                                                    : std::nullopt;
         }
         if (last.number > 0 && now.at < last.at + trigger.cooldown_ms) {
             return std::nullopt;
@@ -171,7 +172,8 @@ Tick Tick::latest(const Host& host) {
     return json.is_object() ? json.get<Tick>() : Tick();
 }
 
-std::int64_t next_due(const Trigger& trigger, const State& state, const Firing& last) {
+std::int64_t next_due(const Trigger& trigger, const State& state, const Firing& last,
+                      std::int64_t horizon) {
     // From the whole minute, or an hourly schedule with an hour's cooldown would drift.
     const std::int64_t cooled =
         last.number > 0 ? last.at - last.at % 60'000 + trigger.cooldown_ms : 0;
@@ -179,7 +181,7 @@ std::int64_t next_due(const Trigger& trigger, const State& state, const Firing& 
     // schedule. One near its end only waits, so that a slow tick does not cost a whole period.
     constexpr std::int64_t grace_ms = 600'000;
     const std::int64_t from = std::max({state.since, last.covers, cooled - grace_ms - 1});
-    return std::max(Cron(trigger.condition).next_after(from), cooled);
+    return std::max(Cron(trigger.condition).next_after(from, horizon), cooled);
 }
 
 std::string describe_launch(const Firing& firing) {

@@ -22,8 +22,10 @@ struct Tick {
     static Tick latest(const Host& host);
 };
 
-// When a schedule is next due. It is in the past if a time was missed.
-std::int64_t next_due(const Trigger& trigger, const State& state, const Firing& last);
+// When a schedule is next due. It is in the past if a time was missed, and is exact only
+// up to `horizon`.
+std::int64_t next_due(const Trigger& trigger, const State& state, const Firing& last,
+                      std::int64_t horizon = INT64_MAX);
 
 std::string describe_launch(const Firing& firing);
 
