@@ -85,7 +85,7 @@ private:
 
     // For SQL, it only says that the condition is to be asked.
     std::optional<Event> cause_for(const Trigger& trigger, const State& state, const Firing& last) {
-        const Event now{tick_.at};
+        Event now{tick_.at};
         if (trigger.kind == Kind::Schedule) {
             return next_due(trigger, state, last, now.at) <= now.at ? std::optional(now)
                                                                     : std::nullopt;
