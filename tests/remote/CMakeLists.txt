@@ -1,0 +1,2 @@
+squads_tests(remote)
+add_dependencies(remote-tests real-assistants)
