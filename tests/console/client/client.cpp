@@ -119,12 +119,12 @@ Result Console::browse(const std::string& script, const Words& arguments) const 
     make_folders(home);
     Words argv{"env",
                "HOME=" + home.string(),
-               "NODE_PATH=" DRIVER_DIR "/node_modules",
+               fmt::format("NODE_PATH={}/node_modules", DRIVER_DIR),
                "CHROMIUM=" + find_program("chromium").value_or("chromium").string(),
                "SCREENSHOTS=" + environment("SQUADS_SCREENSHOTS"),
                "CONSOLE=" + url,
-               ASSISTANTS_DIR "/node/node",
-               SOURCE_DIR "/tests/console/browser/" + script + ".cjs"};
+               fs::path(ASSISTANTS_DIR) / "node/node",
+               fmt::format("{}/tests/console/browser/{}.cjs", SOURCE_DIR, script)};
     argv.insert(argv.end(), arguments.begin(), arguments.end());
     return scratch.spawn(argv).wait();
 }
