@@ -95,13 +95,14 @@ private:
             throw invalid("untrusted", fmt::format("the backend '{}' cannot be used: {}",
                                                    backend.name, backend.config.refusal));
         }
-        if (!backend.is_installed() && !backend.info.keys.empty()) {
+        const bool is_here = backend.is_installed() || is_remote(executor);
+        if (!is_here && !backend.info.keys.empty()) {
             throw invalid("missing_assistant",
                           fmt::format("the backend '{}' has no key: none of {} is set",
                                       backend.name, fmt::join(backend.info.keys, ", ")),
                           backend.info.login);
         }
-        if (!backend.is_installed() && (executor == nullptr || !executor->kind.detached)) {
+        if (!is_here && (executor == nullptr || !executor->kind.detached)) {
             throw invalid(
                 "missing_assistant",
                 fmt::format("the assistant '{}' is not installed: there is no `{}` on PATH",
@@ -232,9 +233,27 @@ engine::TaskRules rules_for(const PlanTask& task, const Plan& plan, const RunSet
     return rules;
 }
 
+// What the other machine has to have for this task.
+void note_needs(const Assignment& assignment, Venue& venue) {
+    Row programs;
+    for (const Choice& choice : assignment.choices) {
+        programs.push_back(choice.backend->info.program);
+        venue.confined |= choice.backend->is_confined_at(assignment.permissions, venue.sandboxed);
+    }
+    if (std::ranges::count(programs, "") == 0 && !programs.empty() &&
+        std::ranges::count(venue.assistants, programs) == 0) {
+        venue.assistants.push_back(std::move(programs));
+    }
+}
+
 void require_executors(const loader::Session& session, Purpose purpose,
                        const std::vector<size_t>& positions, const Assignments& assignments) {
     for (Executor& executor : assignments.executors->all()) {
+        for (const size_t task : positions) {
+            if (executor.kind.remote && assignments.tasks[task].executor == &executor) {
+                note_needs(assignments.tasks[task], executor.venue);
+            }
+        }
         try {
             if (purpose != Purpose::Check && std::ranges::any_of(positions, [&](size_t task) {
                     return assignments.tasks[task].executor == &executor;

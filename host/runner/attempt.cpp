@@ -60,7 +60,14 @@ void Attempt::start(const AttemptSpec& spec, std::string_view prompt) {
     }
 }
 
+std::int64_t Attempt::running_ms() const {
+    return process_ && is_remote() ? process_->running_ms() : elapsed_ms();
+}
+
 long Attempt::cpu_ms() const {
+    if (is_remote()) {
+        return remote_cpu_ms_;
+    }
     return process_ && process_->keeper() != 0 ? tree_cpu_ms(process_->keeper()) : 0;
 }
 
@@ -102,6 +109,11 @@ void Attempt::stop_for_message() {
 
 void Attempt::follow(Transcript transcript) {
     transcript.folder = state_seen_from_outside(spec_, transcript.folder);
+    if (is_remote()) {
+        process_ ? process_->summon({.follow = transcript})
+                 : remote_transcripts_.push_back(transcript);
+        return;
+    }
     if (!transcripts_) {
         transcripts_.emplace(
             loop_,
@@ -117,11 +129,24 @@ void Attempt::follow(Transcript transcript) {
     transcripts_->follow(transcript, !process_);
 }
 
+void Attempt::hear(const Tidings& tidings) {
+    remote_cpu_ms_ = tidings.cpu_ms.value_or(remote_cpu_ms_);
+    if (!tidings.text.empty()) {
+        news_.notes.push_back({Notice::type, Notice{clip(tidings.text, most_detail_bytes)}});
+    }
+    if (!tidings.transcript.empty()) {
+        last_output_at_ = steady_ms();
+        accept(backend_.feed(SQUADS_TRANSCRIPT, tidings.transcript));
+        stop_for_message();
+    }
+    on_news_();
+}
+
 void Attempt::stop(FailureKind reason) {
     if (done_) {
         return;
     }
-    const bool at_gate = chosen_.info.gates && process_ && is_cap(reason);
+    const bool at_gate = chosen_.info.gates && process_ && !is_queued() && is_cap(reason);
     stopped_for_ = reason;
     cut_short_ = !at_gate;
     if (!process_) {
@@ -129,7 +154,7 @@ void Attempt::stop(FailureKind reason) {
         return;
     }
     if (!at_gate) {
-        end_process_after(wind_up_ms);
+        end_process_after(is_queued() ? 0 : wind_up_ms);
     }
     accept(backend_.send(encode_tagged(Stop{at_gate})));
 }
@@ -232,8 +257,9 @@ void Attempt::end_process_after(std::int64_t milliseconds) {
 }
 
 void Attempt::launch(Launch launch) {
-    const Process::Command command =
-        prepare_launch(session_.places(), run_, id_, chosen_, label_, spec_, std::move(launch));
+    Process::Command command = prepare_launch(session_.places(), run_, id_, chosen_, label_, spec_,
+                                              std::move(launch), std::move(remote_transcripts_));
+    command.on_tidings = [this](const Tidings& tidings) { hear(tidings); };
     if (!spec_.desk.empty()) {
         desk_.emplace(loop_, spec_.desk, serve_);
     }
@@ -263,6 +289,7 @@ void Attempt::launch(Launch launch) {
 }
 
 void Attempt::conclude(const Process::Exit& exit) {
+    lost_ = exit.lost && !stopped_for_ && !failure_;
     if (!exit.fault.empty()) {
         fail({exit.started ? FailureKind::Crash : FailureKind::Missing, exit.fault});
     }

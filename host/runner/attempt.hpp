@@ -53,6 +53,11 @@ public:
     std::int64_t elapsed_ms() const { return steady_ms() - began_; }
     std::int64_t last_output_at() const { return last_output_at_; }
     long cpu_ms() const;
+    bool is_remote() const { return runner::is_remote(run_.assignments.tasks[id_].executor); }
+    // Without the time that it has waited for another machine.
+    std::int64_t running_ms() const;
+    bool is_queued() const { return process_ && process_->is_queued(); }
+    bool was_lost() const { return lost_; }
     const Backend& backend() const { return chosen_; }
 
     bool has_process() const { return process_ != nullptr; }
@@ -63,6 +68,7 @@ private:
     void accept(BackendOutput output);
     void accept_event(const Json& event);
     void follow(Transcript transcript);
+    void hear(const Tidings& tidings);
     void stop_for_message();
     void fail(Failure failure);
     void end_process_after(std::int64_t milliseconds);
@@ -108,6 +114,9 @@ private:
     bool cut_short_ = false;  // Stopped other than at a gate.
     bool done_ = false;
     bool ended_ = false;
+    bool lost_ = false;
+    long remote_cpu_ms_ = 0;
+    std::vector<Transcript> remote_transcripts_;  // Until the launch.
     std::optional<Transcripts> transcripts_;
     std::optional<Desk> desk_;
     std::unique_ptr<Process> process_;

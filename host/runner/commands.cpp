@@ -10,6 +10,8 @@
 namespace squads::runner {
 namespace {
 
+constexpr const char* lost_code = "lost";
+
 struct Ending {
     Process::Exit exit;
     bool timed_out = false;
@@ -29,11 +31,16 @@ Ending run_to_end(const Process::Command& command, std::int64_t timeout_ms, std:
     process.close_input();
     Loop::Watch timeout;
     Loop::Watch stopping;
-    if (timeout_ms > 0) {
-        timeout = loop.after(timeout_ms, [&] {
+    const Loop::Callback on_time = [&] {
+        if (const std::int64_t left = timeout_ms - process.running_ms(); left > 0) {
+            timeout = loop.after(left, on_time);
+        } else {
             ending.timed_out = true;
             process.terminate();
-        });
+        }
+    };
+    if (timeout_ms > 0) {
+        timeout = loop.after(timeout_ms, on_time);
     }
     if (stop) {
         stopping = loop.when_readable(stop.get(), [&] {
@@ -101,6 +108,20 @@ ProcessResult run_process(const ProcessRequest& request, const std::string& mark
     return result;
 }
 
+CommandResult run_insistently(const std::function<CommandResult()>& run,
+                              const std::function<void(std::string_view)>& tell) {
+    for (int losses = 0;; ++losses) {
+        try {
+            return run();
+        } catch (const Error& error) {
+            if (error.problem().code != lost_code || losses == most_losses) {
+                throw;
+            }
+            tell(fmt::format("{}; trying again", error.what()));
+        }
+    }
+}
+
 CommandResult run_logged(const Process::Command& command, std::int64_t timeout_ms,
                          const std::string& log, const Descriptor& stop) {
     make_folders(fs::path(log).parent_path());
@@ -117,7 +138,8 @@ CommandResult run_logged(const Process::Command& command, std::int64_t timeout_m
             }
         });
     if (ending.stopped || !ending.exit.fault.empty()) {
-        throw failed("stopped", ending.stopped ? "it was stopped" : ending.exit.fault);
+        throw failed(ending.exit.lost && !ending.stopped ? lost_code : "stopped",
+                     ending.stopped ? "it was stopped" : ending.exit.fault);
     }
     return {ending.exit.status, ending.timed_out, excerpt.text(), log};
 }

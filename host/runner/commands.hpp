@@ -15,4 +15,8 @@ ProcessResult run_process(const ProcessRequest& request, const std::string& mark
 CommandResult run_logged(const Process::Command& command, std::int64_t timeout_ms,
                          const std::string& log, const Descriptor& stop);
 
+// Runs a logged command again for as long as it is its machine that fails, up to a limit.
+CommandResult run_insistently(const std::function<CommandResult()>& run,
+                              const std::function<void(std::string_view)>& tell);
+
 }  // namespace squads::runner

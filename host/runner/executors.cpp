@@ -43,7 +43,21 @@ Executors::Executors(const loader::Session& session, const Plan& plan, const Run
         }
     }
     if (settings.sandbox && !ordered_) {
-        ordered_ = any_sandbox;
+        const bool goes_away = std::ranges::any_of(all_, [&](const Executor& executor) {
+            return executor.kind.remote && executor.kind.name == configured_;
+        });
+        ordered_ = goes_away ? configured_ : any_sandbox;
+    }
+    // Going to another machine is no way out of a sandbox.
+    const bool wants_sandbox =
+        settings.sandbox || distrusted_ || configured_ == any_sandbox ||
+        std::ranges::any_of(all_, [&](const Executor& executor) {
+            return executor.kind.confines && executor.kind.name == configured_;
+        });
+    for (Executor& executor : all_) {
+        if (executor.kind.remote) {
+            executor.kind.confines = executor.venue.sandboxed = wants_sandbox;
+        }
     }
 }
 
@@ -54,8 +68,9 @@ Executor* Executors::named(const std::string& name) {
     Row known{local_executor, any_sandbox};
     for (Executor& executor : all_) {
         const std::string& own = executor.kind.name;
-        if (own == name || (name == any_sandbox && executor.kind.confines &&
-                            (preferred_sandbox_.empty() || preferred_sandbox_ == own))) {
+        if (own == name ||
+            (name == any_sandbox && executor.kind.confines && !executor.kind.remote &&
+             (preferred_sandbox_.empty() || preferred_sandbox_ == own))) {
             return &executor;
         }
         known.push_back(own);

@@ -18,7 +18,7 @@ struct Executor {
     std::optional<Error> obstacle;
 
     std::string label() const {
-        return kind.name +
+        return kind.name + (venue.sandboxed ? ", in a sandbox" : "") +
                (kind.confines && venue.sandbox.network == Network::None ? ", with no network" : "");
     }
 
@@ -28,6 +28,10 @@ struct Executor {
 // Null stands for this machine.
 inline bool confines(const Executor* executor) {
     return executor != nullptr && executor->kind.confines;
+}
+
+inline bool is_remote(const Executor* executor) {
+    return executor != nullptr && executor->kind.remote;
 }
 
 class Executors {

@@ -113,7 +113,10 @@ void send_to(const Executor& executor, const Places& places, const ClaimedRun& r
     const Setup& setup = run.assignments.backends->setup;
     if (!command.writable.empty()) {
         dispatch.argv = {places.programs / "keeper", keeper::confine_flag};
-        std::ranges::move(std::exchange(command.writable, {}), std::back_inserter(dispatch.argv));
+        // A remote executor renames paths, and has to know each by its spelling.
+        for (const fs::path path : std::exchange(command.writable, {})) {
+            dispatch.argv.push_back(executor.kind.remote ? path.lexically_normal() : path);
+        }
         dispatch.argv.emplace_back("--");
     }
     dispatch.programs.push_back(command.argv.front());
@@ -127,6 +130,10 @@ void send_to(const Executor& executor, const Places& places, const ClaimedRun& r
     std::ranges::move(as_folders(setup.writable), std::back_inserter(dispatch.writable));
     dispatch.shared_stand_in = spare_folder(places, record) / "caches";
     dispatch.caches = as_folders(setup.caches);
+    dispatch.run_folder = record.folder();
+    dispatch.artifacts = record.artifact_folder();
+    dispatch.spare = spare_folder(places, record);
+    command.tethered = executor.kind.remote;
     Wrapped wrapped = executor.wrap(std::move(dispatch));
     command.argv = std::move(wrapped.argv);
     command.environment = std::move(wrapped.environment);
@@ -161,7 +168,8 @@ std::string state_seen_from_outside(const AttemptSpec& spec, const std::string& 
 
 Process::Command prepare_launch(const Places& places, const ClaimedRun& run, engine::TaskId task,
                                 const Backend& backend, const std::string& label,
-                                const AttemptSpec& spec, Launch launch) {
+                                const AttemptSpec& spec, Launch launch,
+                                std::vector<Transcript> transcripts) {
     const std::string& scratch = spec.scratch;
     const journal::RunRecord& record = run.snapshot.run;
     const PlanTask& planned = run.plan.tasks[task];
@@ -182,11 +190,13 @@ Process::Command prepare_launch(const Places& places, const ClaimedRun& run, eng
          {"SQUADS_TASK_FILE", record.folder() + "/task.txt"},
          {"SQUADS_ARTIFACT_DIR", record.artifact_folder()},
          {"SQUADS_OUTPUT_PATH", record.artifact(planned.name)}});
-    command.environment.insert(backend.environment.begin(), backend.environment.end());
+    const Assignment& assignment = run.assignments.tasks[task];
+    if (!is_remote(assignment.executor)) {
+        command.environment.insert(backend.environment.begin(), backend.environment.end());
+    }
     if (!backend.info.commands || run.plan.distrusted) {
         withhold(run, command);
     }
-    const Assignment& assignment = run.assignments.tasks[task];
     if (!backend.info.commands || !launch.files.empty() || assignment.executor != nullptr) {
         write_scratch(scratch, launch);
         command.scratch = scratch;
@@ -202,7 +212,12 @@ Process::Command prepare_launch(const Places& places, const ClaimedRun& run, eng
         Dispatch dispatch{.writes = assignment.permissions != Permissions::Read,
                           .programs = {backend.info.program},
                           .needs = std::move(launch.needs),
-                          .stand_in = stand_in_of(spec)};
+                          .stand_in = stand_in_of(spec),
+                          .purpose = backend.name,
+                          .transcripts = std::move(transcripts)};
+        if (is_remote(assignment.executor)) {
+            dispatch.credentials = backend.environment;
+        }
         std::ranges::copy_if(backend.config.argv, std::back_inserter(dispatch.programs),
                              [](const std::string& word) { return word.starts_with('/'); });
         for (const std::string& path : launch.writable) {
@@ -230,7 +245,8 @@ Process::Command prepare_command(const Places& places, const ClaimedRun& run,
     }
     withhold(run, command);
     if (executor != nullptr) {
-        send_to(*executor, places, run, {.readable = request.readable}, command);
+        send_to(*executor, places, run, {.readable = request.readable, .purpose = request.label},
+                command);
     }
     return command;
 }

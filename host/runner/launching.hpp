@@ -17,7 +17,8 @@ std::string state_seen_from_outside(const AttemptSpec& spec, const std::string& 
 // `label` is as in "coder.2".
 Process::Command prepare_launch(const Places& places, const ClaimedRun& run, engine::TaskId task,
                                 const Backend& backend, const std::string& label,
-                                const AttemptSpec& spec, Launch launch);
+                                const AttemptSpec& spec, Launch launch,
+                                std::vector<Transcript> transcripts);
 
 // For a check, which runs what an agent wrote, and so may do no more than the agent could.
 Process::Command prepare_command(const Places& places, const ClaimedRun& run,

@@ -129,7 +129,8 @@ Process::Process(Loop& loop, const Command& command,
       program_(command.argv.at(0)),
       mark_(command.mark),
       on_output_(std::move(on_output)),
-      on_exit_(std::move(on_exit)) {
+      on_exit_(std::move(on_exit)),
+      on_tidings_(command.on_tidings) {
     const Descriptor input = open_pipe(input_.descriptor, true);
     const Descriptor output = open_pipe(output_.descriptor, false);
     const Descriptor errors = open_pipe(errors_.descriptor, false);
@@ -139,8 +140,17 @@ Process::Process(Loop& loop, const Command& command,
     argv.insert(argv.end(), command.writable.begin(), command.writable.end());
     argv.emplace_back("--");
     argv.insert(argv.end(), command.argv.begin(), command.argv.end());
-    keeper_ =
-        spawn(argv, command.environment, {input.get(), output.get(), errors.get(), control.get()});
+    std::vector descriptors{input.get(), output.get(), errors.get(), control.get()};
+    const Descriptor tether =
+        command.tethered ? open_socket_pair(tether_.descriptor) : Descriptor();
+    if (tether) {
+        descriptors.push_back(tether.get());
+        outcome_ = Tidings{Passage::Failed, "its work did not come back from the other machine"};
+        tether_.watch = loop.when_readable(tether_.descriptor.get(), [this] { read_tether(); });
+    } else {
+        running_since_ = steady_ms();
+    }
+    keeper_ = spawn(argv, command.environment, descriptors);
 
     output_.watch =
         loop.when_readable(output_.descriptor.get(), [this] { read_from(output_, SQUADS_STDOUT); });
@@ -150,6 +160,7 @@ Process::Process(Loop& loop, const Command& command,
 }
 
 Process::~Process() {
+    tether_.close();
     control_.close();
     if (keeper_ != 0) {
         TEMP_FAILURE_RETRY(::waitpid(keeper_, nullptr, 0));
@@ -168,7 +179,51 @@ void Process::close_input() {
     flush_input();
 }
 
+// A signal would cut the connection, over which its work has yet to come back.
 void Process::terminate() {
+    constexpr std::int64_t time_to_return_ms = 120'000;
+    if (!tether_.descriptor) {
+        end_now();
+    } else if (!recall_) {
+        summon({.stop = true});
+        recall_ = loop_.after(time_to_return_ms, [this] { end_now(); });
+    }
+}
+
+void Process::summon(const Summons& summons) const {
+    const std::string line = to_text(summons) + "\n";
+    ::send(tether_.descriptor.get(), line.data(), line.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+// Returns whether there may be more.
+bool Process::read_tether() {
+    char buffer[64 << 10];
+    const ssize_t count = ::recv(tether_.descriptor.get(), buffer, sizeof buffer, MSG_DONTWAIT);
+    if (count <= 0) {
+        if (count == 0 || errno != EAGAIN) {
+            tether_.close();
+        }
+        return false;
+    }
+    const size_t heard = unheard_.size();
+    unheard_.append(buffer, static_cast<size_t>(count));
+    for (size_t end = unheard_.find('\n', heard); end != unheard_.npos; end = unheard_.find('\n')) {
+        const auto tidings = from_text<Tidings>(std::string_view(unheard_).substr(0, end));
+        unheard_.erase(0, end + 1);
+        if (tidings.passage == Passage::Running) {
+            running_since_ = steady_ms();
+        } else if (tidings.passage) {
+            outcome_ = tidings;
+            continue;
+        }
+        if (on_tidings_) {
+            on_tidings_(tidings);
+        }
+    }
+    return true;
+}
+
+void Process::end_now() {
     ::send(control_.descriptor.get(), "T", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
@@ -231,8 +286,16 @@ void Process::collect() {
     }
     while (errors_.descriptor && read_from(errors_, SQUADS_STDERR)) {
     }
+    while (tether_.descriptor && read_tether()) {
+    }
     output_.close();
     errors_.close();
+    tether_.close();
+    recall_.reset();
+    if (outcome_ && outcome_->passage != Passage::Returned && exit.fault.empty()) {
+        exit = {std::max(exit.status, 1), outcome_->text, outcome_->passage != Passage::Missing,
+                outcome_->passage == Passage::Lost};
+    }
     on_exit_(exit);
 }
 

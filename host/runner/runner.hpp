@@ -84,6 +84,8 @@ private:
     void after_entering(const effect::Start& start, bool answered, const Entered& entered);
     void begin_attempt(const effect::Start& start, const Entered& place);
     void record_start(const effect::Start& start, const Choice& choice, const Briefing& briefing);
+    void time_out_after(TaskId task, std::int64_t milliseconds);
+    std::optional<Failure> outcome_of(TaskId task, const Attempt& attempt);
     void touch(TaskId task);
     void absorb(TaskId task);
     void record_news(TaskId task, const Attempt& attempt, Attempt::News& news);
@@ -142,6 +144,7 @@ private:
     std::map<TaskId, Shift> shifts_;
     std::map<TaskId, std::shared_ptr<Attempt>> attempts_;
     std::set<TaskId> held_;
+    std::map<TaskId, int> losses_;          // Of machines, in a row.
     std::map<TaskId, Loop::Watch> timers_;  // A running task's timeout, or a waiting one's sleep.
     std::vector<std::shared_ptr<Attempt>> retired_;
     Loop::Watch burial_;

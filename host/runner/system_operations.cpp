@@ -111,10 +111,31 @@ std::vector<ExecutorEntry> list_executors(const loader::Session& session,
     }
     try {
         executors.require(tried);
+        if (tried != nullptr && tried->checked->is_object()) {
+            entries.front().summary = tried->checked->value("summary", "");
+        }
     } catch (const Error& error) {
         entries.front().problem = error.problem();
     }
     return entries;
+}
+
+// A launch that has come from another machine gets this one's keys, and its sandbox.
+Wrapped adopt(const loader::Session& session, Dispatch dispatch) {
+    const Venue& venue = dispatch.venue;
+    const bool is_assistant = !dispatch.stand_in.empty();
+    if (is_assistant) {
+        Setup setup = Backends::find(session, SetupRequest{"/"}).setup;
+        dispatch.environment.merge(setup.environment[dispatch.purpose]);
+    }
+    if (!venue.sandboxed) {
+        return {std::move(dispatch.argv), std::move(dispatch.environment)};
+    }
+    Executors executors(session, {.project = venue.project, .workspace = venue.workspace},
+                        {.sandbox = venue.sandbox}, {});
+    Executor* sandbox = executors.named(any_sandbox);
+    executors.require(sandbox);
+    return sandbox->wrap(std::move(dispatch));
 }
 
 }  // namespace
@@ -150,6 +171,8 @@ void offer_system_operations(loader::Session& session) {
     session.offer<ExecutorsRequest>("executors.list", [&](const ExecutorsRequest& request) {
         return list_executors(session, request);
     });
+    session.offer<Dispatch>("executors.adopt",
+                            [&](Dispatch dispatch) { return adopt(session, std::move(dispatch)); });
     session.offer<ModelName>("prices.known", [&](const ModelName& asked) {
         return Prices::load(session.places()).quote(asked.model, {}, true).known;
     });

@@ -78,6 +78,9 @@ void Runner::begin_attempt(const effect::Start& start, const Entered& place) {
     Circumstances circumstances = circumstances_of(
         journal_, run_, start, last,
         start.teammate ? recorder_.last_attempt_by(name_of(*start.teammate)) : last, place);
+    if (losses_.contains(task)) {
+        circumstances.earlier_work.clear();  // It went with the machine.
+    }
     circumstances.notes =
         notes_for(start.teammate.value_or(task), !circumstances.conversation.empty());
     for (const engine::MessageId message : shifts_.at(task).riding) {
@@ -98,13 +101,32 @@ void Runner::begin_attempt(const effect::Start& start, const Entered& place) {
     briefing.missing ? attempt->refuse(*briefing.missing)
                      : attempt->start(briefing.spec, briefing.prompt);
     if (assignment.timeout_ms > 0 && !attempt->has_ended()) {
-        timers_[task] =
-            loop_.after(assignment.timeout_ms, [this, task] { happen(event::TimedOut{task}); });
+        time_out_after(task, assignment.timeout_ms);
     }
     if (run_.plan.team && run_.plan.tasks[task].command.empty()) {
         take_pulse(task);
     }
     touch(task);
+}
+
+void Runner::time_out_after(TaskId task, std::int64_t milliseconds) {
+    timers_[task] = loop_.after(milliseconds, [this, task] {
+        const std::int64_t left =
+            run_.assignments.tasks[task].timeout_ms - attempts_.at(task)->running_ms();
+        left > 0 ? time_out_after(task, left) : happen(event::TimedOut{task});
+    });
+}
+
+// A lost machine takes the conversation with it, so the task starts afresh, and uses up no retry.
+std::optional<Failure> Runner::outcome_of(TaskId task, const Attempt& attempt) {
+    std::optional<Failure> failure = attempt.failure();
+    if (!attempt.was_lost() || ++losses_[task] > most_losses) {
+        losses_.erase(task);
+        return failure;
+    }
+    failure->kind = FailureKind::ConversationLost;
+    recorder_.add_event(name_of(task), Notice::type, Notice{failure->message + "; trying again"});
+    return failure;
 }
 
 void Runner::record_start(const effect::Start& start, const Choice& choice,
@@ -174,7 +196,7 @@ void Runner::absorb(TaskId task) {
         return;
     }
     retire(task, attempt);
-    judge({task, cost, attempt->failure(),
+    judge({task, cost, outcome_of(task, *attempt),
            wait_for_reset(attempt->failure(), run_.snapshot.run.settings)});
 }
 

@@ -76,7 +76,8 @@ void Runner::take_pulse(TaskId task) {
         // An idle Node program's own timers use less than this.
         const long cpu_ms = attempt.cpu_ms();
         const bool computes = std::abs(cpu_ms - std::exchange(shift.cpu_ms, cpu_ms)) > period / 50;
-        const bool is_kept_waiting = !shift.asks.empty() || throttles_.contains(&attempt.backend());
+        const bool is_kept_waiting =
+            !shift.asks.empty() || attempt.is_queued() || throttles_.contains(&attempt.backend());
         shift.busy_at =
             std::max(computes || is_kept_waiting ? now : shift.busy_at, attempt.last_output_at());
         const std::int64_t silence = now - shift.busy_at;

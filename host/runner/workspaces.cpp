@@ -321,11 +321,20 @@ void Workspaces::begin(engine::TaskId task, Work work) {
             });
             session.offer<CommandRequest>("attempt.run", [&](const CommandRequest& request) {
                 const std::string name = label + "." + request.label;
-                return run_logged(prepare_command(session_.places(), run_, executor, request, name,
-                                                  turn.task.full),
-                                  request.timeout_ms,
-                                  fmt::format("{}/logs/{}.log", run_.snapshot.run.folder(), name),
-                                  stop);
+                const auto notify = [&](std::string_view text) {
+                    tell(fmt::format("{}: {}", request.label, text), false);
+                };
+                const auto run = [&] {
+                    Process::Command command = prepare_command(session_.places(), run_, executor,
+                                                               request, name, turn.task.full);
+                    command.on_tidings = [&](const Tidings& tidings) {
+                        tidings.text.empty() ? void() : notify(tidings.text);
+                    };
+                    return run_logged(
+                        command, request.timeout_ms,
+                        fmt::format("{}/logs/{}.log", run_.snapshot.run.folder(), name), stop);
+                };
+                return run_insistently(run, notify);
             });
             session.offer<Notice>("attempt.notice", [&](const Notice& notice) {
                 tell(notice.text, false);

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <set>
+#include <squads/dispatch.hpp>
 #include <squads/inventory.hpp>
 #include <squads/support/config.hpp>
 #include <squads/support/files.hpp>
@@ -169,9 +170,7 @@ Checks without_repeats(Checks checks) {
     return checks;
 }
 
-}  // namespace
-
-Reply run_doctor(const Host& host, const doctor::Request& request) {
+Checks check_all(const Host& host, const doctor::Request& request) {
     // The plugins' come first, since what they mend can change what the others find.
     Checks checks;
     for (const std::string& provider :
@@ -186,7 +185,24 @@ Reply run_doctor(const Host& host, const doctor::Request& request) {
                              {"config", &check_project}}) {
         add_checks(checks, part.first, [&] { return part.second(host); });
     }
-    checks = without_repeats(checks);
+    return checks;
+}
+
+Checks check_executor(const Host& host, const std::string& name) {
+    const ExecutorEntry tried =
+        host.get<std::vector<ExecutorEntry>>("executors.list", {{"check", name}}).at(0);
+    if (tried.problem) {
+        return {{tried.kind.name, Health::Error, tried.problem->message, tried.problem->hint}};
+    }
+    return {{tried.kind.name, Health::Ok, tried.summary.empty() ? "ready" : tried.summary}};
+}
+
+}  // namespace
+
+Reply run_doctor(const Host& host, const DoctorRequest& request) {
+    const std::string on = fold_case(trim(request.on));
+    Checks checks = without_repeats(on.empty() || on == local_executor ? check_all(host, request)
+                                                                       : check_executor(host, on));
     const bool sound = std::ranges::count(checks, Health::Error, &Check::status) == 0;
     Reply reply{.data = {{"ok", sound}, {"checks", checks}},
                 .view = {view::table({"check", "status", ""}, {})},

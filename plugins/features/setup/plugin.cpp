@@ -14,7 +14,9 @@ SQUADS_PLUGIN(plugin, "setup", "feature", SQUADS_VERSION, "Checks and sets up th
                       "squads doctor --fix",
                       {{"fix", "--fix", ArgumentType::Flag, "",
                         "Mend what can be mended without losing anything"},
-                       {"offline", "--offline", ArgumentType::Flag, "", "Ask no server"}}},
+                       {"offline", "--offline", ArgumentType::Flag, "", "Ask no server"},
+                       {"on", "--on", ArgumentType::Text, "NAME",
+                        "Check only this executor, such as ssh or slurm"}}},
                      run_doctor);
     plugin.operation({"setup.backends", "", "backends", "Set-up",
                       "Show the assistants, what each can do and who uses it", "squads backends"},
