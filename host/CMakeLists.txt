@@ -55,7 +55,7 @@ install(TARGETS squads RUNTIME DESTINATION bin)
 
 # The keeper's name has no "squads" in it, so that `pkill -9 squads` leaves it to clean up.
 add_executable(keeper keeper/keeper.cpp)
-target_include_directories(keeper PRIVATE .)
+target_include_directories(keeper PRIVATE "${PROJECT_SOURCE_DIR}/sdk/support")
 target_compile_options(keeper PRIVATE -fno-exceptions)
 target_link_options(keeper PRIVATE -static-libstdc++ -static-libgcc)
 

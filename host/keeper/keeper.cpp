@@ -21,10 +21,9 @@
 #include <cstring>
 #include <ctime>
 #include <map>
+#include <squads/support/keeper_protocol.hpp>
+#include <squads/support/landlock.hpp>
 #include <vector>
-
-#include "keeper/landlock.hpp"
-#include "keeper/protocol.hpp"
 
 namespace squads::keeper {
 namespace {

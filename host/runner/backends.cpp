@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <squads/support/landlock.hpp>
 #include <squads/support/text.hpp>
-
-#include "keeper/landlock.hpp"
 
 namespace squads::runner {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <atomic>
 #include <random>
+#include <squads/support/keeper_protocol.hpp>
+#include <squads/support/landlock.hpp>
 
-#include "keeper/landlock.hpp"
-#include "keeper/protocol.hpp"
 #include "loader/places.hpp"
 #include "runner/run_folder.hpp"
 

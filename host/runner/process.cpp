@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <squads/support/keeper_protocol.hpp>
 
-#include "keeper/protocol.hpp"
 #include "loader/places.hpp"
 
 namespace squads::runner {

@@ -126,6 +126,13 @@ Wrapped adopt(const loader::Session& session, Dispatch dispatch) {
     const bool is_assistant = !dispatch.stand_in.empty();
     if (is_assistant) {
         Setup setup = Backends::find(session, SetupRequest{"/"}).setup;
+        if (const std::string& refusal = setup.backends[dispatch.purpose].refusal;
+            !refusal.empty()) {
+            throw invalid("untrusted", refusal);
+        }
+        for (const std::string& name : setup.withheld) {
+            dispatch.environment.emplace(name, std::nullopt);
+        }
         dispatch.environment.merge(setup.environment[dispatch.purpose]);
     }
     if (!venue.sandboxed) {

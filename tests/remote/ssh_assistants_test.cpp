@@ -31,10 +31,14 @@ protected:
         std::string exports;
         for (const auto& [name, value] : std::exchange(variables, own)) {
             exports += fmt::format("export {}={}\n", name, shell_quote(value));
+            if (name == "OPENCODE_CONFIG_CONTENT") {  // Its backend replaces the one over there.
+                variables[name] = value;
+            }
         }
         home = own_home;
         far->install("squads", fmt::format("{}exec '{}' \"$@\"", exports, program));
         config["ssh"].erase("program");
+        config["ssh"]["forward"] = {"IS_SANDBOX", "OPENCODE_CONFIG_CONTENT"};
     }
 
     std::optional<ModelServer> server;
@@ -47,8 +51,7 @@ TEST_P(AssistantOverSsh, EditsIsMeteredAndIsStoppedAtItsBudget) {
                             : profile().shell(fmt::format("sleep 0.2; echo {}", calls));
     });
     const Json step{{"name", "a"}, {"prompt", "Go"}, {"permissions", "full"}, {"maxBudgetUsd", 20}};
-    config["ssh"]["forward"] = "IS_SANDBOX";  // Claude Code refuses root a full shell without it.
-    variables["IS_SANDBOX"] = "1";
+    variables["IS_SANDBOX"] = "1";  // Claude Code refuses root a full shell without it.
     const Json run = completed({step});
     EXPECT_EQ(read("made.txt"), "far\n");
     EXPECT_EQ(run["tokens"], Json(server->tokens()));
@@ -79,6 +82,21 @@ TEST_P(AssistantOverSsh, TakesMessagesAndUsesTheTeamsTools) {
         return last.mentions("A WORD FROM THE LEAD") && last.mentions("ON THE BOARD");
     })) << events();
     EXPECT_TRUE(team.reaches("now", "completed"));
+}
+
+TEST_F(SshTask, TheApiBackendUsesTheKeyThatIsStoredOverThere) {
+    const ModelServer server([](const ModelRequest& request) {
+        return say(request.mentions("Go") ? "THE ANSWER" : "?");
+    });
+    variables["ANTHROPIC_BASE_URL"] = server.url();
+    config["ssh"]["forward"] = "ANTHROPIC_BASE_URL";
+    const Json step{{"name", "a"}, {"prompt", "Go"}, {"backend", "api"}, {"permissions", "read"}};
+    EXPECT_EQ(task_of(begin({step}).wait().json(), "a")["errorCode"], "auth");
+
+    const Result stored = shell(fmt::format(
+        "cd / && echo dummy | HOME='{}' '{}' secrets set anthropic", far->home.string(), program));
+    ASSERT_EQ(stored.exit, 0) << stored.err;
+    EXPECT_THAT(answer(completed({step}), "a"), HasSubstr("THE ANSWER"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Real, AssistantOverSsh,

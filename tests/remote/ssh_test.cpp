@@ -83,6 +83,14 @@ TEST_F(SshTask, OnlyNamedVariablesTravelAndLandlockHolds) {
     EXPECT_FALSE(has(far->home / "outside") || has("made.txt"));
 }
 
+TEST_F(SshTask, AVariableThatABackendExtendsDoesNotTravelUnasked) {
+    variables["OPENCODE_CONFIG_CONTENT"] = R"({"apiKey": "private"})";
+    far->install("opencode", "env > ~/.cache/variables");
+    const Json run = begin({agent("a", "", {{"backend", "opencode"}})}).wait().json();
+    EXPECT_THAT(text_of(task_of(run, "a")["error"]), HasSubstr("`ssh.forward`"));
+    EXPECT_EQ(seen("variables"), "");
+}
+
 TEST_F(SshTask, TheSandboxIsMadeOverThere) {
     if (squads({"doctor", "--on", "bubblewrap"}).exit != 0) {
         GTEST_SKIP() << "no sandbox";

@@ -2,5 +2,3 @@ squads_bundled_plugin(remote
     SOURCES berth.cpp code.cpp courier.cpp frames.cpp link.cpp nodes.cpp parcels.cpp plugin.cpp
             readiness.cpp renaming.cpp station.cpp survey.cpp target.cpp
     LINK squads-documents)
-# For the keeper's protocol: a station starts one, as the runner does.
-target_include_directories(squads-plugin-remote PRIVATE "${PROJECT_SOURCE_DIR}/host")

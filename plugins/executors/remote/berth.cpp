@@ -4,7 +4,8 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 
-#include "keeper/protocol.hpp"
+#include <squads/support/keeper_protocol.hpp>
+
 #include "nodes.hpp"
 #include "target.hpp"
 

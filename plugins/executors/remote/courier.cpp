@@ -19,15 +19,27 @@
 namespace squads::remote {
 namespace {
 
-Job job_for(Dispatch dispatch, const Survey& survey, const Source& source) {
+// A backend adds to the user's value of this, which may hold keys.
+constexpr const char* extended_variable = "OPENCODE_CONFIG_CONTENT";
+
+void forward_variables(const Target& target, Dispatch& dispatch) {
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string name(*entry, std::strcspn(*entry, "="));
-        if (std::ranges::any_of(survey.target.forward, [&](const std::string& pattern) {
+        if (std::ranges::any_of(target.forward, [&](const std::string& pattern) {
                 return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
             })) {
             dispatch.environment.emplace(name, environment(name.c_str()));
+        } else if (name == extended_variable && dispatch.environment.contains(name)) {
+            throw failed(
+                "remote",
+                fmt::format("your {} would travel with it: unset that, or name it in `{}.forward`",
+                            name, target.executor));
         }
     }
+}
+
+Job job_for(Dispatch dispatch, const Survey& survey, const Source& source) {
+    forward_variables(survey.target, dispatch);
     Job job{.installation = survey.installation,
             .origin = machine_name(),
             .repository = source.repository,
@@ -66,7 +78,7 @@ public:
         send_readable();
         code_ = source_.snapshot(dispatch_.scratch, survey_.copy);
         while (!ending_ && !link_.is_lost()) {
-            if (!tether_ || (is_stopped_ && !has_started_)) {
+            if (!tether_ || (is_stopped_ && !may_have_started_)) {
                 ::kill(transport_.id, SIGTERM);
                 return {Passage::Returned, 128 + SIGTERM};
             }
@@ -129,7 +141,7 @@ private:
         Poll poll;
         poll.on(transport_.errors, POLLIN, [this] { hear_transport(); });
         poll.on(tether_, POLLIN, [this] { hear_host(); });
-        if (has_started_ && !link_.is_congested()) {
+        if (!link_.is_congested()) {
             poll.on(input_, POLLIN, [this] {
                 const std::string bytes = read_some(input_);
                 link_.send(input_ ? Kind::Input : Kind::InputEnd, bytes);
@@ -137,8 +149,14 @@ private:
             callers_.watch(poll);
         }
         link_.wait(poll);
+        bool has_heard = false;
         while (std::optional<Frame> frame = ending_ ? std::nullopt : link_.next()) {
+            has_heard |= frame->kind != Kind::Beat;
             take(*frame);
+        }
+        // srun's sockets hold small writes back until the last is acknowledged, which this does.
+        if (has_heard && survey_.target.is_cluster()) {
+            link_.send(Kind::Beat);
         }
     }
 
@@ -163,9 +181,9 @@ private:
             case Kind::Hello:
                 return greet(from_text<Hello>(frame.bytes));
             case Kind::Stock:
+                may_have_started_ = true;
                 return link_.send(Kind::Code, to_text(code_), source_.pack(code_, frame.bytes));
             case Kind::Started:
-                has_started_ = true;
                 return tell({Passage::Running,
                              fmt::format("runs on {}{}", machine_,
                                          is_queued_ ? ", after " + format_duration(queued_ms_) +
@@ -293,7 +311,7 @@ private:
     std::int64_t queued_ms_ = 0;
     bool is_queued_ = false;
     bool has_arrived_ = false;
-    bool has_started_ = false;
+    bool may_have_started_ = false;
     bool is_stopped_ = false;
 };
 

@@ -22,10 +22,11 @@ fs::path place_within(const fs::path& folder, std::string_view name) {
     fs::path path = folder;
     for (const std::string_view part : split(name, '/')) {
         if (part.empty() || part == "." || part == ".." || fold_case(part) == ".git" ||
-            fs::is_symlink(path) || fs::is_symlink(path /= part)) {
+            fs::is_symlink(path) || fs::is_symlink(path / part)) {
             path = folder;
             break;
         }
+        path /= part;
     }
     if (path == folder) {
         throw failed("remote", "it has sent a file that does not belong among the artifacts: " +

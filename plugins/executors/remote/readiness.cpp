@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <squads/inventory.hpp>
+#include <squads/support/landlock.hpp>
 
 #include "berth.hpp"
-#include "keeper/landlock.hpp"
 #include "target.hpp"
 
 namespace squads::remote {

@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <termios.h>
 
+#include <squads/support/keeper_protocol.hpp>
 #include <squads/support/processes.hpp>
 #include <squads/support/sockets.hpp>
 
@@ -13,7 +15,6 @@
 #include "callers.hpp"
 #include "code.hpp"
 #include "following.hpp"
-#include "keeper/protocol.hpp"
 #include "parcels.hpp"
 #include "readiness.hpp"
 #include "target.hpp"
@@ -98,7 +99,7 @@ private:
                     path, renamed_if_text(is_own ? berth_.of_launch : berth_.inward, frame.body()));
                 fs::last_write_time(path, sent_at);
             }
-            return frame.kind != Kind::Summons;
+            return frame.kind == Kind::File || frame.kind == Kind::Code;
         });
         return early;
     }
@@ -110,6 +111,14 @@ private:
         if (const auto desk = dispatch_.environment.find("SQUADS_SOCKET");
             desk != dispatch_.environment.end() && desk->second) {
             desk_ = listen_at(*desk->second);
+        }
+        // A stored key is for one server, and a forwarded variable may name another.
+        for (const std::string& pattern : dispatch_.needs.variables) {
+            for (const auto& [name, value] : dispatch_.environment) {
+                if (value && ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0) {
+                    ::setenv(name.c_str(), value->c_str(), 1);
+                }
+            }
         }
         const auto wrapped = host_.get<Wrapped>("executors.adopt", dispatch_);
         Row argv{host_.places().programs / "keeper", job_.mark, dispatch_.directory, berth_.scratch,

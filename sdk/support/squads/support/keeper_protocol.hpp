@@ -1,4 +1,4 @@
-// Between the runner and a keeper, which is started as
+// Between the runner, or a station on another machine, and a keeper, which is started as
 //
 //   keeper MARK DIRECTORY SCRATCH [WRITABLE...] -- PROGRAM [ARGUMENT...]
 //
