@@ -55,6 +55,8 @@ public:
     // Throws if the stream is not made of frames.
     std::optional<Frame> next();
 
+    bool has_unread() const { return greeted_ && taken_ < unread_.size(); }
+
     // What came instead of a greeting.
     std::string_view noise() const { return greeted_ ? std::string_view() : unread_; }
 

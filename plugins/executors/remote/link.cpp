@@ -147,6 +147,7 @@ void Link::keep_writing() {
 void Link::wait(Poll& poll, int timeout_ms) {
     poll.on(in_, POLLIN, [this] {
         decoder_.feed(read_some(in_));
+        has_read_ = true;
         heard_at_ = monotonic_ms();
     });
     poll.wait(is_congested() ? 2 : timeout_ms);
@@ -160,6 +161,15 @@ void Link::wait(Poll& poll, int timeout_ms) {
             in_.close();
         }
     }
+}
+
+// srun sends a kilobyte at a time, and holds the rest for 40 ms unless something comes back.
+std::optional<Frame> Link::next() {
+    std::optional<Frame> frame = decoder_.next();
+    if (!frame && std::exchange(has_read_, false) && decoder_.has_unread()) {
+        send(Kind::Beat);
+    }
+    return frame;
 }
 
 Child::Child(const Row& argv, const std::map<std::string, std::optional<std::string>>& changes,
