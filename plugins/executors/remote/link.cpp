@@ -150,7 +150,12 @@ void Link::wait(Poll& poll, int timeout_ms) {
         has_read_ = true;
         heard_at_ = monotonic_ms();
     });
-    poll.wait(is_congested() ? 2 : timeout_ms);
+    // srun sends a kilobyte of a frame, and holds the rest for 40 ms unless something comes back.
+    const bool is_cut = std::exchange(has_read_, false) && decoder_.has_unread();
+    poll.wait(is_cut || is_congested() ? 2 : timeout_ms);
+    if (is_cut && !has_read_) {
+        send(Kind::Beat);
+    }
     if (in_ && heard_at_ && monotonic_ms() - *heard_at_ > patience_ms_) {
         // It may be this process that was held up.
         const std::string bytes = read_some(in_);
@@ -161,15 +166,6 @@ void Link::wait(Poll& poll, int timeout_ms) {
             in_.close();
         }
     }
-}
-
-// srun sends a kilobyte at a time, and holds the rest for 40 ms unless something comes back.
-std::optional<Frame> Link::next() {
-    std::optional<Frame> frame = decoder_.next();
-    if (!frame && std::exchange(has_read_, false) && decoder_.has_unread()) {
-        send(Kind::Beat);
-    }
-    return frame;
 }
 
 Child::Child(const Row& argv, const std::map<std::string, std::optional<std::string>>& changes,

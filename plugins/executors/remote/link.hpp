@@ -54,7 +54,7 @@ public:
 
     // Waits for the link too, and then for no longer than a heartbeat takes.
     void wait(Poll& poll, int timeout_ms = 1000);
-    std::optional<Frame> next();
+    std::optional<Frame> next() { return decoder_.next(); }
 
     // The other end has closed, or has spoken before and has now been silent for too long.
     bool is_lost() const { return !in_; }
@@ -72,7 +72,7 @@ private:
     std::int64_t patience_ms_;
     std::optional<std::int64_t> heard_at_;
     bool fell_silent_ = false;
-    bool has_read_ = false;  // Since next() last ran out.
+    bool has_read_ = false;  // In the last wait().
 
     std::mutex mutex_;
     std::condition_variable changed_;
