@@ -3,7 +3,8 @@
 #include <sys/file.h>
 
 #include "bench.hpp"
-#include "support/workers.hpp"
+#include "remote/slurm.hpp"
+#include "remote/sshd.hpp"
 
 namespace squads::testing {
 namespace {
@@ -41,7 +42,124 @@ std::string replies(int count) {
     return lines;
 }
 
+void configure_worker(Bench& bench, const std::string& executor, const Json& settings) {
+    bench.write(bench.home / ".squad/config.yaml",
+                Json{{"backend", "worker"},
+                     {"backends", {{"worker", {{"command", "worker"}}}}},
+                     {executor, settings}}
+                    .dump());
+}
+
+// What stays on this machine for a task that runs elsewhere: a keeper, a courier and srun.
+void weigh_far_tasks() {
+    constexpr size_t tasks = 100;
+    Bench bench;
+    const SlurmCluster cluster(bench, tasks / 2);
+    configure_worker(bench, "slurm", cluster.config());
+    for (const Machine& node : cluster.nodes) {
+        node.install("worker", "printf x >> ~/.cache/started; sleep 600");
+    }
+    Json steps;
+    for (size_t task = 0; task < tasks; ++task) {
+        steps.push_back({{"name", fmt::format("t{}", task)}, {"prompt", "x"}});
+    }
+    bench.recipe(steps);
+    bench.shell("git init -q -b main && git add -A && git commit -qm files");
+    const Child runner = bench.start({"run", "r.json", "x", "--on", "slurm", "--parallel", "0"});
+    const auto have_started = [&] {
+        return (bench.read(cluster.nodes[0].home / ".cache/started") +
+                bench.read(cluster.nodes[1].home / ".cache/started"))
+                   .size() == tasks;
+    };
+    if (!eventually(have_started) && !eventually(have_started)) {
+        throw std::runtime_error(runner.output_so_far());
+    }
+    double total = 0;
+    for (const pid_t process : bench.processes()) {
+        total += megabytes(process, "smaps_rollup", "Pss");
+    }
+    report("100 tasks at once on `slurm`", "proportional set size on this machine, for each",
+           total / tasks, " MB", std::nullopt);
+}
+
+constexpr int far_tasks = 20;
+
+// The least that a task needs: one trip that takes new commits out and brings one back, to a clone
+// that the machine keeps. `reach` runs a program there.
+Words bare_trips(const Machine& machine, Words reach) {
+    machine.install("trip", R"sh(set -e
+export PATH=/usr/local/bin:/usr/bin:/bin SQUADS_AGENT=$2
+[ -d /tmp/clone ] || git init -q /tmp/clone
+cd /tmp/clone
+git unpack-objects -q
+git reset -q --hard "$1"
+worker >&2
+git -c user.name=a -c user.email=a@example.com commit -qam "$2"
+git bundle create -q - HEAD "^$1")sh");
+    reach.insert(reach.begin(), {"sh", "-ec", R"sh(for n in $(seq "$0"); do
+    { echo HEAD; cat ../sent 2>/dev/null || true; } | git pack-objects -q --revs --stdout |
+        "$@" /usr/local/bin/trip "$(git rev-parse HEAD)" "f$n" > ../back
+    git rev-parse ^HEAD > ../sent
+    git fetch -q ../back HEAD
+    git merge -q --ff-only FETCH_HEAD
+done)sh",
+                                 std::to_string(far_tasks)});
+    return reach;
+}
+
+// Tasks one after another, each of which adds a line to a file, in a repository of 100.
+void compare_with_bare(Bench& bench, const Machine& machine, const std::string& executor,
+                       const Json& settings, const Words& reach) {
+    machine.install("worker", "cat > /dev/null; echo more >> \"$SQUADS_AGENT\"; echo done");
+    fs::copy_file(machine.bin / "worker", bench.root / "bin/worker");
+    configure_worker(bench, executor, settings);
+    Json steps;
+    for (int file = 1; file <= 100; ++file) {
+        const std::string name = fmt::format("f{}", file);
+        bench.write(name, fmt::format("{:0>1000}\n", file));
+        if (file <= far_tasks) {
+            steps.push_back({{"name", name}, {"prompt", "Add a line"}});
+        }
+    }
+    bench.recipe(steps);
+    bench.shell("git init -q -b main && git add -A && git commit -qm files");
+    const auto run = [&](const std::string& on) {
+        return bench.product(
+            {"run", "r.json", "x", "--on", on, "--parallel", "1", "--worktree", "--land"});
+    };
+    std::vector<double> times =
+        bench.time({run(executor), run("local"), {bare_trips(machine, reach)}}, 3);
+    for (double& time : times) {
+        time /= far_tasks;
+    }
+    report(fmt::format("What `--on {}` adds to a task, in a landed run of {}", executor, far_tasks),
+           fmt::format("{:.0f} ms; here {:.0f} ms; bare `{}` and git {:.0f} ms", times[0], times[1],
+                       reach[0], times[2]),
+           (times[0] - times[1]) / times[2], "x", 2);
+    report("The whole task, with its worktree and merge", "the same", times[0] / times[2], "x", 2);
+}
+
 }  // namespace
+
+static void bench_other_machines() {
+    if (const std::string why = SlurmCluster::obstacle() + SshServer::obstacle(); !why.empty()) {
+        fmt::print(stderr, "other machines are not measured: {}\n", why);
+        return;
+    }
+    weigh_far_tasks();
+    {
+        Bench bench;
+        const SlurmCluster cluster(bench);
+        Json settings = cluster.config();
+        settings["options"] = {"--nodelist=node1"};
+        compare_with_bare(bench, cluster.nodes[0], "slurm", settings,
+                          {"srun", "--nodelist=node1", "--export=NONE", "--chdir=/"});
+    }
+    Bench bench;
+    const SshServer server(bench);
+    compare_with_bare(bench, server, "ssh", server.config(),
+                      {"ssh", server.options()[0], server.options()[1], server.name});
+}
 
 // No agent streams until all have started, and none ends until all have streamed.
 static void bench_many_agents() {
@@ -100,6 +218,7 @@ echo '{"type": "result", "result": "done"}'
     report("Their 500 keepers", "proportional set size, in all", keepers, " MB", std::nullopt);
 }
 
+const Group other_machines_group("remote", bench_other_machines);
 const Group many_agents_group("many", bench_many_agents);
 
 }  // namespace squads::testing
