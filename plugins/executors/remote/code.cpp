@@ -61,6 +61,7 @@ Code Source::snapshot(const fs::path& scratch, const Row& copy) const {
         git.run(copied);
     }
     Code code{git.run({"write-tree"}), head_};
+    fs::remove(scratch / "index");
     code.is_dirty = code.tree != head_tree_;
     code.shallow = read_file_if_present(repository + "/shallow").value_or("");
     code.excludes = read_file_if_present(repository + "/info/exclude").value_or("");

@@ -65,8 +65,8 @@ public:
         : dispatch_(dispatch),
           survey_(dispatch.checked.get<Survey>()),
           tether_(tether),
-          nodes_(dispatch, survey_),
-          transport_(survey_.target.command(nodes_.placing()), {}, false),
+          nodes_(dispatch),
+          transport_(survey_.target.command(placing_), {}, false),
           link_(std::move(transport_.output), std::move(transport_.input)),
           source_(host, dispatch.directory),
           machine_(survey_.target.name()) {}
@@ -76,6 +76,9 @@ public:
         link_.send(Kind::Job, to_text(job_for(dispatch_, survey_, source_)));
         std::ranges::for_each(own_files, [&](const fs::path& file) { send_file(file); });
         send_readable();
+        if (!input_) {
+            link_.send(Kind::InputEnd);
+        }
         code_ = source_.snapshot(dispatch_.scratch, survey_.copy);
         while (!ending_ && !link_.is_lost()) {
             if (!tether_ || (is_stopped_ && !may_have_started_)) {
@@ -90,8 +93,30 @@ public:
         }
         if (ending_->passage == Passage::Returned) {
             bring_home();
+            ending_->status == 0 ? nodes_.finish(machine_) : void();
         }
         return *ending_;
+    }
+
+    // For a `setup` whose changes are here already. Returns nothing if the launch may now follow.
+    std::optional<Ending> repeat() {
+        is_repeat_ = true;
+        input_.close();
+        tell({.text = "setup runs again, as its machine was lost"});
+        const Ending ending = carry();
+        await_transport();
+        if (ending.passage != Passage::Returned) {
+            return ending;
+        }
+        if (is_stopped_ || !tether_) {
+            return Ending{Passage::Returned, 128 + SIGTERM};
+        }
+        if (ending.status != 0) {
+            return Ending{Passage::Failed, 1,
+                          fmt::format("setup {} on {}: {}", describe_exit(ending.status), machine_,
+                                      repeated_.text())};
+        }
+        return std::nullopt;
     }
 
     // srun would have its job recorded as cancelled if it were ended first.
@@ -104,6 +129,7 @@ public:
                     [this] { said_.feed(read_some(transport_.errors)); });
             poll.wait(100);
         }
+        transport_.errors.close();
     }
 
 private:
@@ -162,7 +188,11 @@ private:
 
     void hear_transport() {
         said_.feed(read_some(transport_.errors));
-        if (!is_queued_ && said_.text().find("queued and waiting") != std::string::npos) {
+        // It would wait for a node that is down, only because we have asked for it.
+        if (!placing_.empty() && is_unavailable(said_.text())) {
+            ::kill(transport_.id, SIGTERM);
+            ending_ = {Passage::Lost, 1, "the node that it needs is down"};
+        } else if (!is_queued_ && said_.text().find("queued and waiting") != std::string::npos) {
             is_queued_ = true;
             tell({.text = "queued, waiting for a node"});
         }
@@ -190,7 +220,8 @@ private:
                                                           " in the queue"
                                                     : "")});
             case Kind::Output:
-                return write_all(output_, frame.bytes, "stdout");
+                return is_repeat_ ? repeated_.feed(frame.bytes)
+                                  : write_all(output_, frame.bytes, "stdout");
             case Kind::Errors:
                 return write_all(errors_, frame.bytes, "stderr");
             case Kind::Tidings: {
@@ -224,7 +255,6 @@ private:
         machine_ = clip(printable_line(hello.machine), 100);
         queued_ms_ = monotonic_ms() - began_;
         has_arrived_ = true;
-        nodes_.arrive(machine_);
     }
 
     // Nothing has touched the user's files until now, when the whole result is here.
@@ -237,7 +267,7 @@ private:
         for (const Frame& result : results_) {
             if (result.kind == Kind::File) {
                 artifacts[place_within(dispatch_.artifacts, result.head())] = result.body();
-            } else if (dispatch_.writes) {
+            } else if (dispatch_.writes && !is_repeat_) {
                 patch = result.bytes;
             }
         }
@@ -298,6 +328,7 @@ private:
     const Descriptor errors_{::dup(STDERR_FILENO)};
     const std::int64_t began_ = monotonic_ms();
     Nodes nodes_;
+    const Row placing_ = nodes_.placing();
     Child transport_;
     Link link_;
     Callers callers_{link_};
@@ -305,6 +336,7 @@ private:
     std::string machine_;
     Code code_;
     Tail said_;  // By ssh or srun.
+    Tail repeated_;
     LineSplitter summonses_;
     std::vector<Frame> results_;
     std::optional<Ending> ending_;
@@ -313,6 +345,7 @@ private:
     bool has_arrived_ = false;
     bool may_have_started_ = false;
     bool is_stopped_ = false;
+    bool is_repeat_ = false;
 };
 
 }  // namespace
@@ -327,7 +360,9 @@ int act_as_courier(const Host& host, const fs::path& orders) {
     std::optional<Courier> courier;
     Ending ending;
     try {
-        ending = courier.emplace(host, dispatch, tether).carry();
+        const std::optional<Dispatch> setup = Nodes(dispatch).setup_to_repeat();
+        const auto early = setup ? Courier(host, *setup, tether).repeat() : std::nullopt;
+        ending = early ? *early : courier.emplace(host, dispatch, tether).carry();
     } catch (...) {
         ending = {Passage::Failed, 1, current_error().what()};
     }

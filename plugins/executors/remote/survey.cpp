@@ -132,8 +132,7 @@ std::string examine_target(const Host& host, const Target& target, const Job& jo
 
 Survey survey(const Host& host, const Venue& venue) {
     const Config config = load_config(host.places());
-    Survey found{read_target(host, venue.executor), installation_of(host.places()), config.copy,
-                 !config.setup.empty()};
+    Survey found{read_target(host, venue.executor), installation_of(host.places()), config.copy};
     const bool is_cluster = found.target.is_cluster();
     if (const char* client = is_cluster ? "srun" : "ssh"; !find_program(client)) {
         throw invalid("remote", fmt::format("there is no `{}` on PATH", client),

@@ -41,10 +41,9 @@ std::string node_blamed_in(std::string_view errors);
 struct Survey {
     Target target;
     Installation installation;
-    Row copy;                // Config's patterns for ignored files that tasks need.
-    bool has_setup = false;  // What that command makes stays on the node where it ran.
+    Row copy;  // Config's patterns for ignored files that tasks need.
     std::string summary;
-    SQUADS_FIELDS(target, installation, copy, has_setup, summary)
+    SQUADS_FIELDS(target, installation, copy, summary)
 };
 
 // Throws, saying why, unless the venue's launches could run there.
