@@ -181,7 +181,7 @@ private:
             take(*frame);
         }
         // srun's sockets hold small writes back until the last is acknowledged, which this does.
-        if (has_heard && survey_.target.is_cluster()) {
+        if (has_heard && !ending_ && survey_.target.is_cluster()) {
             link_.send(Kind::Beat);
         }
     }
