@@ -103,7 +103,7 @@ public:
         is_repeat_ = true;
         input_.close();
         tell({.text = "setup runs again, as its machine was lost"});
-        const Ending ending = carry();
+        Ending ending = carry();
         await_transport();
         if (ending.passage != Passage::Returned) {
             return ending;
