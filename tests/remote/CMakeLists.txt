@@ -1,2 +1,2 @@
-squads_tests(remote)
+squads_tests(remote squads-profiles)
 add_dependencies(remote-tests real-assistants)

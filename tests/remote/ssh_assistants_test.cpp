@@ -1,12 +1,6 @@
 // The real assistants, installed only on the other machine.
 #include "assistants/live_team.hpp"
-#include "assistants/profiles/all.cpp"
-#include "assistants/profiles/claude.cpp"
-#include "assistants/profiles/codex.cpp"
-#include "assistants/profiles/copilot.cpp"
-#include "assistants/profiles/gemini.cpp"
-#include "assistants/profiles/opencode.cpp"
-#include "assistants/profiles/pi.cpp"
+#include "assistants/profile.hpp"
 #include "remote/ssh.hpp"
 
 namespace squads::testing {

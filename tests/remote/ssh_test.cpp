@@ -51,6 +51,26 @@ TEST_F(SshTask, AShallowCloneAndARepositoryWithNoCommitTravelToo) {
     EXPECT_EQ(read("two.txt"), "two\nx\nx\n");
 }
 
+TEST_F(SshTask, WhatIsIgnoredHereStaysIgnoredAndStaysHere) {
+    write(home / ".config/git/ignore", "*.pyc\n");
+    write(".gitignore", "r.json\n.squad/\n.env\n");
+    git("add .gitignore && git commit -qm Ignore");
+    write(".env", "PRIVATE");
+    write("t.pyc", "mine");
+    const Json run =
+        completed({{{"name", "a"}, {"run", "echo '!.env' > .gitignore; echo x > t.pyc"}},
+                   {{"name", "b"}, {"dependsOn", {"a"}}, {"run", "ls -A"}}});
+    EXPECT_THAT(answer(run, "b"), AllOf(HasSubstr("one.txt"), Not(HasSubstr(".env"))));
+    EXPECT_EQ(read("t.pyc"), "mine");
+}
+
+TEST_F(SshTask, ARepositoryMadeThereComesBackAsFilesAndOneHereIsNamed) {
+    completed({{{"name", "a"}, {"run", "git init -q in; git init -q in/ner; echo x > in/ner/f"}}});
+    EXPECT_EQ(read("in/ner/f"), "x\n");
+    git("init -q vendor && git -C vendor commit -q --allow-empty -m Theirs");
+    EXPECT_THAT(begin({agent("a", "true")}).wait().out, HasSubstr("vendor is a repository"));
+}
+
 TEST_F(SshTask, LargeStreamsArriveWhole) {
     const Json run = completed({{{"name", "a"}, {"run", "seq 1000000 | tee many.txt"}}});
     EXPECT_EQ(answer(run, "a").size(), 6'888'896);

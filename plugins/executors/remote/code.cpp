@@ -25,6 +25,46 @@ void copy_index(const fs::path& from, const fs::path& to) {
     }
 }
 
+// The user's own rules, which hold in every repository.
+std::string global_excludes(const Git& git) {
+    const std::string folder = environment("XDG_CONFIG_HOME");
+    const std::string usual = (folder.empty() ? "~/.config" : folder) + "/git/ignore";
+    const std::string path =
+        git.run({"config", "--type=path", "--default", usual, "core.excludesFile"});
+    return is_file(path) ? read_file(path) + "\n" : "";
+}
+
+// What the index has that `base` lacks. A repository among it is refused: its files would not
+// travel.
+std::set<std::string> added_files(const Git& git, const std::string& base) {
+    const std::string listing =
+        git.bytes({"diff-index", "--cached", "-z", "--no-renames", "--diff-filter=A", base});
+    const auto fields = split(listing, '\0');
+    std::set<std::string> added;
+    for (size_t at = 0; at + 1 < fields.size(); at += 2) {
+        if (fields[at].starts_with(":000000 160000")) {
+            throw failed("git", fmt::format("{} is a repository of its own, which cannot travel. "
+                                            "Have git ignore it, or move it",
+                                            fields[at + 1]));
+        }
+        added.emplace(fields[at + 1]);
+    }
+    return added;
+}
+
+// An agent that rewrites .gitignore must not thereby be sent what the committed one hides.
+void drop_unhidden(const Git& git, const std::set<std::string>& added, const fs::path& rules) {
+    write_file(rules, git.outcome({"cat-file", "blob", "HEAD:.gitignore"}).output);
+    const std::string hidden =
+        git.bytes({"ls-files", "-z", "--cached", "--ignored", "--exclude-from", rules});
+    fs::remove(rules);
+    std::string dropped;
+    for (const std::string_view path : split(hidden, '\0')) {
+        dropped += added.contains(std::string(path)) ? std::string(path) + '\0' : "";
+    }
+    git.bytes({"update-index", "--force-remove", "-z", "--stdin"}, dropped);
+}
+
 }  // namespace
 
 Source::Source(const Host& host, const fs::path& directory)
@@ -50,6 +90,12 @@ Code Source::snapshot(const fs::path& scratch, const Row& copy) const {
     const Git git = git_.in(top).with("GIT_INDEX_FILE", scratch / "index");
     const std::string no_secrets = ":(exclude,glob)**/.squad/secrets.yaml";
     git.run({"add", "--all", "--", ".", no_secrets});
+    constexpr const char* empty_tree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+    const std::set<std::string> added = added_files(git, head_.empty() ? empty_tree : head_);
+    // A worktree has only the ignored files that it was given.
+    if (!added.empty() && index_.parent_path() == repository) {
+        drop_unhidden(git, added, scratch / "ignored");
+    }
     Row copied;
     for (const std::string& pattern : copy) {
         for (const std::string& path : paths_matching(directory_, pattern)) {
@@ -64,7 +110,8 @@ Code Source::snapshot(const fs::path& scratch, const Row& copy) const {
     fs::remove(scratch / "index");
     code.is_dirty = code.tree != head_tree_;
     code.shallow = read_file_if_present(repository + "/shallow").value_or("");
-    code.excludes = read_file_if_present(repository + "/info/exclude").value_or("");
+    code.excludes =
+        global_excludes(git_) + read_file_if_present(repository + "/info/exclude").value_or("");
     return code;
 }
 
@@ -187,6 +234,13 @@ void Replica::make_repository() const {
 }
 
 std::string Replica::patch() const {
+    // Git lists a repository inside this one as a folder, and would not take its files.
+    for (bool found = true; std::exchange(found, false);) {
+        const std::string others = git_.bytes({"ls-files", "-z", "--others", "--exclude-standard"});
+        for (const std::string_view path : split(others, '\0')) {
+            found |= path.ends_with('/') && fs::remove_all(tree_ / path / ".git") > 0;
+        }
+    }
     git_.run({"add", "--all"});
     return git_.bytes({"diff-index", "--cached", "--binary", "--no-renames", code_.tree});
 }

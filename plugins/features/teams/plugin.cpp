@@ -105,7 +105,7 @@ void declare_members(Plugin& plugin) {
                  {"noClaim", "--no-claim", Flag, "", "It takes only the tasks assigned to it"},
                  {"sandbox", "--sandbox", Flag, "", "Confine it, as config's `sandbox` says"},
                  {"on", "--on", Text, "NAME",
-                  "Where it runs: local, bubblewrap, docker or podman"}},
+                  "Where it runs: local, bubblewrap, docker, podman, ssh or slurm"}},
                 "Cap the whole team's spend (usually 20)"))),
         spawn);
     plugin.operation(

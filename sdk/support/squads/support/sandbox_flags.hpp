@@ -64,7 +64,7 @@ inline std::vector<Argument> with_sandbox_flags(std::vector<Argument> arguments)
          {.name = "on",
           .flags = "--on",
           .value_name = "NAME",
-          .help = "Where to run: local, bubblewrap, docker or podman"}});
+          .help = "Where to run: local, bubblewrap, docker, podman, ssh or slurm"}});
     return arguments;
 }
 
