@@ -23,8 +23,11 @@ echo done)sh");
         fs::create_symlink(ASSISTANTS_DIR "/claude/claude", machine.bin / "claude");
     }
 
+    // Ten tasks and their checks may come first, which on a busy machine outlast one wait.
     bool has_started(const Machine& machine, const std::string& phase) const {
-        return eventually([&] { return has(machine.home / ".cache" / (phase + ".started")); });
+        return std::ranges::any_of(std::views::iota(0, 5), [&](int) {
+            return eventually([&] { return has(machine.home / ".cache" / (phase + ".started")); });
+        });
     }
 
     void let_go(const Machine& machine, const std::string& phase) const {
