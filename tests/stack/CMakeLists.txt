@@ -11,6 +11,8 @@ find_program(micromamba micromamba)
 if(micromamba)
     set(compose "${CMAKE_CURRENT_BINARY_DIR}/compose/bin/docker-compose")
     add_custom_command(OUTPUT "${compose}"
+        # Ninja has made the output's folder, and micromamba refuses one that is there.
+        COMMAND "${CMAKE_COMMAND}" -E rm -rf "${CMAKE_CURRENT_BINARY_DIR}/compose"
         COMMAND "${micromamba}" create -y -q -p "${CMAKE_CURRENT_BINARY_DIR}/compose"
                 -c conda-forge docker-compose
         VERBATIM)
