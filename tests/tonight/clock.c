@@ -29,6 +29,7 @@ static long seconds_ahead(void) {
     return strtol(text, NULL, 10);
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved.
 int clock_gettime(clockid_t clock, struct timespec* time) {
     const int status = (int)syscall(SYS_clock_gettime, clock, time);
     if (is_product() && (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC)) {
@@ -37,6 +38,7 @@ int clock_gettime(clockid_t clock, struct timespec* time) {
     return status;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved.
 int timerfd_settime(int timer, int flags, const struct itimerspec* wanted, struct itimerspec* old) {
     struct itimerspec sooner = *wanted;
     if (is_product() && flags == 0 && sooner.it_value.tv_sec > 0) {
