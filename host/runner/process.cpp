@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -35,32 +34,6 @@ Descriptor open_socket_pair(Descriptor& ours) {
     return Descriptor(ends[1]);
 }
 
-std::vector<std::string> changed_environment(const Environment& changes) {
-    std::vector<std::string> entries;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        const std::string_view text = *entry;
-        if (!changes.contains(std::string(text.substr(0, text.find('='))))) {
-            entries.emplace_back(text);
-        }
-    }
-    for (const auto& [name, value] : changes) {
-        if (value) {
-            entries.push_back(name + "=" + *value);
-        }
-    }
-    return entries;
-}
-
-std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
-    std::vector<char*> pointers;
-    pointers.reserve(texts.size() + 1);
-    for (const std::string& text : texts) {
-        pointers.push_back(const_cast<char*>(text.c_str()));
-    }
-    pointers.push_back(nullptr);
-    return pointers;
-}
-
 bool carries(const std::string& process, const std::string& entry) {
     try {
         return ('\0' + read_file(fs::path("/proc") / process / "environ")).find(entry) !=
@@ -71,43 +44,6 @@ bool carries(const std::string& process, const std::string& entry) {
 }
 
 }  // namespace
-
-pid_t spawn(const std::vector<std::string>& argv, const Environment& changes,
-            const std::vector<int>& descriptors) {
-    const auto count = static_cast<int>(descriptors.size());
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    // Copies above the targets, so that no dup2 overwrites a later one's source.
-    std::vector<Descriptor> sources;
-    for (const int descriptor : descriptors) {
-        sources.emplace_back(::fcntl(descriptor, F_DUPFD_CLOEXEC, count));
-        if (!sources.back()) {
-            posix_spawn_file_actions_destroy(&actions);
-            throw io_error("start", argv[0]);
-        }
-        posix_spawn_file_actions_adddup2(&actions, sources.back().get(),
-                                         static_cast<int>(sources.size()) - 1);
-    }
-    posix_spawn_file_actions_addclosefrom_np(&actions, count);
-
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-
-    pid_t process = 0;
-    const std::vector<std::string> entries = changed_environment(changes);
-    const int error = ::posix_spawn(&process, argv[0].c_str(), &actions, &attributes,
-                                    pointers_to(argv).data(), pointers_to(entries).data());
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    if (error != 0) {
-        throw io_error("start", argv[0], error);
-    }
-    return process;
-}
 
 void end_strays(std::string_view mark_prefix) {
     const std::string entry = fmt::format("{}{}={}", '\0', keeper::mark_variable, mark_prefix);

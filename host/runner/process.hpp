@@ -7,16 +7,11 @@
 #include <map>
 #include <squads/dispatch.hpp>
 #include <squads/support/files.hpp>
+#include <squads/support/spawn.hpp>
 
 #include "runner/loop.hpp"
 
 namespace squads::runner {
-
-using Environment = std::map<std::string, std::optional<std::string>>;
-
-// Starts a program in a session of its own, with `descriptors` as its 0, 1, 2, ... and no others.
-pid_t spawn(const std::vector<std::string>& argv, const Environment& changes,
-            const std::vector<int>& descriptors);
 
 // Ends every process whose mark begins with this. It is for when a keeper has died too.
 void end_strays(std::string_view mark_prefix);

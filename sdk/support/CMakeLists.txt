@@ -21,6 +21,7 @@ add_library(squads-support STATIC
     squads/support/processes.cpp
     squads/support/runner_watch.cpp
     squads/support/sockets.cpp
+    squads/support/spawn.cpp
     squads/support/text.cpp
     squads/support/trust.cpp)
 target_link_libraries(squads-support

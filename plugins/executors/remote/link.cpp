@@ -1,11 +1,10 @@
 #include "link.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <csignal>
+#include <squads/support/spawn.hpp>
 
 namespace squads::remote {
 namespace {
@@ -20,15 +19,6 @@ void stop_blocking(const Descriptor& descriptor) {
 std::int64_t patience_ms() {
     const long given = std::strtol(environment("SQUADS_SILENCE_MS").c_str(), nullptr, 10);
     return given > 0 ? given : usual_patience_ms;
-}
-
-std::vector<char*> pointers_to(const Row& texts) {
-    std::vector<char*> pointers;
-    for (const std::string& text : texts) {
-        pointers.push_back(const_cast<char*>(text.c_str()));
-    }
-    pointers.push_back(nullptr);
-    return pointers;
 }
 
 }  // namespace
@@ -170,20 +160,10 @@ void Link::wait(Poll& poll, int timeout_ms) {
 
 Child::Child(const Row& argv, const std::map<std::string, std::optional<std::string>>& changes,
              bool with_control) {
-    Row variables;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        if (!changes.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
-            variables.emplace_back(*entry);
-        }
-    }
-    for (const auto& [name, value] : changes) {
-        if (value) {
-            variables.push_back(name + "=" + *value);
-        }
-    }
     const std::array ours{&input, &output, &errors, &control};
     const int count = with_control ? 4 : 3;
     std::vector<Descriptor> theirs;
+    std::vector<int> numbers;
     for (int number = 0; number < count; ++number) {
         int ends[2];
         if ((number == 3 ? ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
@@ -192,29 +172,9 @@ Child::Child(const Row& argv, const std::map<std::string, std::optional<std::str
         }
         *ours[number] = Descriptor(ends[number == 0 ? 1 : 0]);
         stop_blocking(*ours[number]);
-        // Above the targets, so that no dup2 overwrites a later one's source.
-        const Descriptor end(ends[number == 0 ? 0 : 1]);
-        theirs.emplace_back(::fcntl(end.get(), F_DUPFD_CLOEXEC, count));
+        numbers.push_back(theirs.emplace_back(ends[number == 0 ? 0 : 1]).get());
     }
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int number = 0; number < count; ++number) {
-        posix_spawn_file_actions_adddup2(&actions, theirs[number].get(), number);
-    }
-    posix_spawn_file_actions_addclosefrom_np(&actions, count);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-    const int error = ::posix_spawnp(&id, argv[0].c_str(), &actions, &attributes,
-                                     pointers_to(argv).data(), pointers_to(variables).data());
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    if (error != 0) {
-        throw io_error("start", argv[0], error);
-    }
+    id = spawn(argv, changes, numbers);
 }
 
 }  // namespace squads::remote

@@ -1,10 +1,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 
 #include <squads/plugin.hpp>
 #include <squads/support/processes.hpp>
 #include <squads/support/random.hpp>
+#include <squads/support/spawn.hpp>
 #include <squads/threads.hpp>
 
 #include "projects.hpp"
@@ -42,26 +42,15 @@ std::string token_for(const OpenRequest& request) {
 }
 
 // Not under a keeper, since the browser is to outlive the console.
-void open_browser(const Host& host, std::string url) {
+void open_browser(const Host& host, const std::string& url) {
     std::string program = environment("BROWSER");
     program = find_program(program) && !program.empty() ? program : "xdg-open";
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-        posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+    try {
+        const Descriptor nowhere = open_file("/dev/null", O_RDWR);
+        reap_later(spawn({program, url}, {}, {nowhere.get(), nowhere.get(), nowhere.get()}));
+    } catch (const Error& error) {
+        host.warn(fmt::format("{}; open the address yourself", error.what()));
     }
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    std::array<char*, 3> argv{program.data(), url.data(), nullptr};
-    pid_t process = 0;
-    if (::posix_spawnp(&process, argv[0], &actions, &attributes, argv.data(), environ) == 0) {
-        reap_later(process);
-    } else {
-        host.warn("there is no xdg-open to start a browser with; open the address yourself");
-    }
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
 }
 
 Reply open_console(const Host&, const OpenRequest& request) {
